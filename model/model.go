@@ -1,0 +1,35 @@
+// Package model defines what every learner takes and gives.
+//
+// A [Dataset] is a view: its slices are shared and never written to. A
+// [Learner] holds only settings. Fit returns a new [Model], which owns every
+// transform that was fitted on the training rows, so nothing learned in one
+// fold reaches another.
+package model
+
+import "context"
+
+// Learner fits models. It is safe for concurrent use.
+type Learner interface {
+	// Fit learns from the rows of train, all of which have finite features and
+	// a label. The same rows and seed give the same model.
+	Fit(ctx context.Context, train Dataset, seed uint64) (Model, error)
+}
+
+// Model is a fitted learner: plain data that survives encoding/json, and safe
+// for concurrent use.
+type Model interface {
+	// Predict scores each row of the view. It reads no label, and a row's
+	// prediction does not depend on which other rows are in the view.
+	Predict(rows Dataset) Prediction
+	// Params returns the number of fitted parameters.
+	Params() int
+}
+
+// Prediction holds one entry for each row of a view, in the view's order.
+type Prediction struct {
+	// Score is the expected outcome less the mean outcome of the training
+	// rows, in the units of [Dataset.Outcome].
+	Score []float32
+	// Probability is row-major, one for each class; nil unless the model classifies.
+	Probability []float32
+}
