@@ -1,0 +1,42 @@
+package synth
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+// past is what an edge may depend on: standardised values known at the close.
+type past struct {
+	move   float64    // the last return
+	volume float64    // the last volume's surprise
+	moves  [5]float64 // the last week of returns, newest first
+	trend  float64    // a slow average of returns
+}
+
+func (p *past) observe(move, volume float64) {
+	const decay = 0.95
+	copy(p.moves[1:], p.moves[:])
+	p.move, p.moves[0], p.volume = move, move, volume
+	p.trend = decay*p.trend + math.Sqrt(1-decay*decay)*move
+}
+
+// An edge gives the signal for the next session, with a variance of about 1.
+var edges = map[string]func(past) float64{
+	"none":    func(past) float64 { return 0 },
+	"ar":      func(p past) float64 { return p.move },
+	"product": func(p past) float64 { return p.move * p.volume },
+	"xor":     func(p past) float64 { return math.Copysign(1, p.move*p.volume) },
+	"volume":  func(p past) float64 { return p.volume },
+	"trend":   func(p past) float64 { return p.trend },
+	"reversal": func(p past) float64 {
+		sum := 0.0
+		for _, move := range p.moves {
+			sum += move
+		}
+		return -sum / math.Sqrt(float64(len(p.moves)))
+	},
+}
+
+// Edges lists the kinds of edge that can be planted.
+func Edges() []string { return slices.Sorted(maps.Keys(edges)) }
