@@ -1,0 +1,36 @@
+package result
+
+import (
+	"encoding/json"
+	"math"
+)
+
+// Number is a figure that may be undefined: NaN in Go, null in JSON.
+type Number float64
+
+// Undefined returns the figure that does not exist.
+func Undefined() Number { return Number(math.NaN()) }
+
+// Defined reports whether n is finite.
+func (n Number) Defined() bool { return n-n == 0 }
+
+// MarshalJSON writes null for what is not finite.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if !n.Defined() {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+// UnmarshalJSON reads null as NaN.
+func (n *Number) UnmarshalJSON(data []byte) error {
+	*n = Undefined()
+	return json.Unmarshal(data, (*float64)(n))
+}
+
+// Estimate is a figure with its 95% interval.
+type Estimate struct {
+	Value Number `json:"value"`
+	Low   Number `json:"low"`
+	High  Number `json:"high"`
+}
