@@ -1,0 +1,126 @@
+package trade
+
+import (
+	"math"
+
+	"github.com/assay/assay/market"
+)
+
+// Account is the whole state of trading, as plain data: one that is stored
+// between steps and restored goes on exactly as if it had never been.
+type Account struct {
+	Settings  Settings
+	Equity    float64    // at the last prices; 0 once ruined
+	Positions []Position // one a symbol; append an empty one to add a symbol
+	Bar       int        // the number of the next bar
+	Listed    int        // how many positions are listed
+	Trades    []Trade    // those that have ended, in that order
+	Turnover  float64    // the sum of each fill's value over the equity at the time
+	Refused   int        // orders to go short against the settings, or for no finite weight
+
+	Reviewed market.Time // when the listed symbols were last checked for absence
+
+	orders []Order // storage that steps reuse
+}
+
+// Position is an account's dealings in one symbol.
+type Position struct {
+	Stance, Share float64 // of the last order
+	Target        float64 // the weight wanted: Stance times Share, or 0 if that is ruled out
+	Pending       bool    // Target has changed, and will be traded at the symbol's next bar
+	Stopped       bool    // a stop or profit target was hit, and Stance has not left that side since
+
+	Shares float64 // negative when short
+	Price  float64 // the last one seen
+	Basis  float64 // the average price paid for the shares held, from which stops are measured
+
+	// A symbol is listed from its first score until it has had no bar for a month.
+	Listed   bool
+	LastBar  int
+	LastTime market.Time
+
+	// These describe the trade under way.
+	EntryBar   int
+	EntryPrice float64
+	Proceeds   float64 // of sales, less purchases and fees
+	Outlay     float64 // the most that the shares held ever cost
+}
+
+// NewAccount returns a flat account with an equity of 1.
+func NewAccount(symbols int, s Settings) *Account {
+	return &Account{Settings: s, Equity: 1, Positions: make([]Position, symbols)}
+}
+
+// Ruined reports whether the account has lost everything, which ends its trading.
+func (a *Account) Ruined() bool { return a.Equity == 0 }
+
+// Step takes the account through the bar at now: it fills waiting orders,
+// checks stops, marks positions, and places the policy's orders for the next
+// bar. quotes holds the symbols that have this bar, in ascending order; the
+// others keep their shares, prices and waiting orders.
+func (a *Account) Step(now market.Time, quotes []Quote, policy Policy) {
+	if !a.Ruined() && !a.settle(quotes) {
+		a.liquidate()
+	}
+	if !a.Ruined() {
+		a.list(now, quotes)
+		a.orders = policy.Decide(a.orders[:0], now, quotes, a)
+		for _, o := range a.orders {
+			a.place(o)
+		}
+	}
+	a.Bar++
+}
+
+// place sets a symbol's target, as far as the settings and its stops allow.
+func (a *Account) place(o Order) {
+	p, target := &a.Positions[o.Symbol], o.Stance*o.Share
+	if math.IsNaN(target) || math.IsInf(target, 0) {
+		a.Refused++
+		return
+	}
+	if target < 0 && !a.Settings.Short {
+		a.Refused++
+		target = 0
+	}
+	p.Stopped = p.Stopped && sameSide(o.Stance, p.Stance)
+	p.Stance, p.Share = o.Stance, o.Share
+	if target != p.Target && !p.Stopped {
+		p.Target, p.Pending = target, true
+	}
+}
+
+func sameSide(x, y float64) bool { return x > 0 && y > 0 || x < 0 && y < 0 }
+
+// Nothing at the time tells a delisting from a holiday or a halt, so a symbol
+// stays listed until it has been away for longer than both of these.
+const (
+	longestHoliday = 31 * market.Day
+	mostBarsMissed = 5
+)
+
+// list keeps the count of listed symbols, from bars up to now alone.
+func (a *Account) list(now market.Time, quotes []Quote) {
+	present := 0
+	for i := range quotes {
+		p := &a.Positions[quotes[i].Symbol]
+		p.LastBar, p.LastTime = a.Bar, now
+		if p.Listed {
+			present++
+		} else if p.Share != 0 || !math.IsNaN(quotes[i].Score) {
+			p.Listed = true
+			a.Listed++
+			present++
+		}
+	}
+	if present == a.Listed || now.Midnight() == a.Reviewed {
+		return
+	}
+	a.Reviewed = now.Midnight()
+	for i := range a.Positions {
+		if p := &a.Positions[i]; p.Listed && now-p.LastTime > longestHoliday && a.Bar-p.LastBar > mostBarsMissed {
+			p.Listed = false
+			a.Listed--
+		}
+	}
+}

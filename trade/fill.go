@@ -1,0 +1,138 @@
+package trade
+
+import "math"
+
+// settle takes the positions through a bar, and reports whether the account
+// survived it. All orders that fill at one moment are sized by the same equity,
+// before their fees, so the order of the symbols does not matter.
+func (a *Account) settle(quotes []Quote) bool {
+	stops := a.Settings.StopLoss > 0 || a.Settings.TakeProfit > 0
+	busy := stops
+	for i := range quotes {
+		q := &quotes[i]
+		p := &a.Positions[q.Symbol]
+		if q.hasOpen() {
+			a.mark(p, q.Open)
+		}
+		busy = busy || p.Pending
+	}
+	if !(a.Equity > 0) {
+		return false
+	}
+	if busy {
+		a.tradeBeforeClose(quotes, stops)
+	}
+	for i := range quotes {
+		a.mark(&a.Positions[quotes[i].Symbol], quotes[i].Close)
+	}
+	if busy && a.Equity > 0 {
+		a.tradeAtClose(quotes)
+	}
+	return a.Equity > 0
+}
+
+func (q *Quote) hasOpen() bool { return q.Open > 0 }
+
+func (a *Account) mark(p *Position, price float64) {
+	a.Equity += p.Shares * (price - p.Price)
+	p.Price = price
+}
+
+func (a *Account) tradeBeforeClose(quotes []Quote, stops bool) {
+	equity := a.Equity
+	for i := range quotes {
+		q := &quotes[i]
+		p := &a.Positions[q.Symbol]
+		if q.hasOpen() {
+			if stops && sameSide(p.Shares, p.Target) {
+				a.stopAt(q.Symbol, q.Open, equity)
+			}
+			if p.Pending {
+				a.fill(q.Symbol, equity)
+			}
+		}
+		if stops && p.Shares != 0 {
+			a.stopWithin(q, equity)
+		}
+	}
+}
+
+// tradeAtClose fills the orders that found no open.
+func (a *Account) tradeAtClose(quotes []Quote) {
+	equity := a.Equity
+	for i := range quotes {
+		if symbol := quotes[i].Symbol; a.Positions[symbol].Pending {
+			a.fill(symbol, equity)
+		}
+	}
+}
+
+// fill trades a symbol to its target weight of equity, at its last price.
+func (a *Account) fill(symbol int, equity float64) {
+	p := &a.Positions[symbol]
+	p.Pending = false
+	shares := p.Target * equity / p.Price
+	if p.Shares != 0 && !sameSide(shares, p.Shares) {
+		a.exit(symbol, Signal, equity)
+	}
+	if shares == 0 {
+		return
+	}
+	if p.Shares == 0 {
+		p.EntryBar, p.EntryPrice, p.Basis, p.Proceeds, p.Outlay = a.Bar, p.Price, p.Price, 0, 0
+	}
+	if added := 1 - p.Shares/shares; added > 0 {
+		p.Basis += added * (p.Price - p.Basis)
+		p.Outlay = max(p.Outlay, math.Abs(shares)*p.Basis)
+	}
+	a.pay(p, shares-p.Shares, equity)
+	p.Shares = shares
+}
+
+// exit sells or covers all of a position at its last price, which ends a trade.
+func (a *Account) exit(symbol int, why Reason, equity float64) {
+	p := &a.Positions[symbol]
+	fee := a.fee(p.Shares*p.Price, equity)
+	p.Proceeds -= fee
+	a.Trades = append(a.Trades, p.trade(symbol, a.Bar, why))
+	p.Shares = 0
+}
+
+func (a *Account) pay(p *Position, shares, equity float64) {
+	value := shares * p.Price
+	p.Proceeds -= value + a.fee(value, equity)
+}
+
+// fee charges the account for trading that value, and returns the charge.
+func (a *Account) fee(value, equity float64) float64 {
+	value = math.Abs(value)
+	fee := value * a.Settings.cost()
+	a.Equity -= fee
+	a.Turnover += value / equity
+	return fee
+}
+
+// liquidate ends the trading of an account that has nothing left. Equity stops
+// at 0, so the debt comes off the losses of the trades that end on this bar.
+func (a *Account) liquidate() {
+	for symbol := range a.Positions {
+		p := &a.Positions[symbol]
+		if p.Shares != 0 {
+			a.Trades = append(a.Trades, p.trade(symbol, a.Bar, Ruin))
+		}
+		p.Shares, p.Target, p.Pending = 0, 0, false
+	}
+	first, lost := len(a.Trades), 0.0
+	for first > 0 && a.Trades[first-1].ExitBar == a.Bar {
+		first--
+		lost += min(a.Trades[first].Profit, 0)
+	}
+	for i := range a.Trades[first:] {
+		if t := &a.Trades[first+i]; t.Profit < 0 {
+			t.Profit, t.Return = t.Profit*(1-a.Equity/lost), t.Return*(1-a.Equity/lost)
+		} else if lost == 0 && i == 0 {
+			t.Profit -= a.Equity // only winners are left, whose gains had paid for earlier losses
+		}
+	}
+	a.Equity = 0
+}
