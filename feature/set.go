@@ -1,0 +1,137 @@
+package feature
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/assay/assay/expr"
+	"github.com/assay/assay/internal/setting"
+	"github.com/assay/assay/market"
+)
+
+// Set is a list of features, ready to compute. It is safe for concurrent use,
+// and applies to any frame that has its columns.
+type Set struct {
+	names   []string
+	program *expr.Program
+}
+
+// Compile returns the features that use lists: presets and expressions. A
+// preset leaves out the features that need a column which f lacks; for an
+// expression that is an error. A feature that is listed twice appears once.
+func Compile(use []string, f *market.Frame) (*Set, error) {
+	if err := check(use); err != nil {
+		return nil, err
+	}
+	columns := make([]string, len(f.Columns))
+	for i, c := range f.Columns {
+		columns[i] = c.Name
+	}
+	var names, texts []string
+	textOf := map[string]string{}
+	for _, entry := range use {
+		features, err := resolve(entry, columns)
+		if err != nil {
+			return nil, withKey(err)
+		}
+		for _, one := range features {
+			if text, taken := textOf[one.Name]; !taken {
+				textOf[one.Name] = one.Text
+				names, texts = append(names, one.Name), append(texts, one.Text)
+			} else if text != one.Text {
+				return nil, setting.Errorf(useKey, "two different features are named %s; write the column as col(%q)", one.Name, one.Name)
+			}
+		}
+	}
+	program, err := language.Compile(texts, columns)
+	if err != nil {
+		return nil, withKey(err)
+	}
+	return &Set{names, program}, nil
+}
+
+// resolve returns the features that one entry of the list stands for.
+func resolve(entry string, columns []string) ([]expr.Named, error) {
+	lacksColumn := func(text string) bool {
+		_, err := language.Compile([]string{text}, columns)
+		return errors.As(err, new(*expr.MissingColumnError))
+	}
+	if preset := presetNamed(entry); preset != nil {
+		return slices.DeleteFunc(slices.Clone(preset), func(n expr.Named) bool { return lacksColumn(n.Text) }), nil
+	}
+	if near := expr.Misspelt(entry, slices.Sorted(maps.Keys(presets))); near != "" && lacksColumn(entry) {
+		return nil, setting.Errorf(useKey, "%q is neither a preset nor a column; did you mean %s?", entry, near)
+	}
+	return expr.Expand(entry, columns)
+}
+
+// Names returns the features' names. An expression's name is its text.
+func (s *Set) Names() []string { return slices.Clone(s.names) }
+
+// Columns returns the frame's columns that the features read, sorted.
+func (s *Set) Columns() []string { return s.program.Columns() }
+
+// Window returns the count of a symbol's bars that pass before every feature is
+// defined, if no input is missing.
+func (s *Set) Window() int { return s.program.Lookback() }
+
+// Stream calls visit with each feature's values for each symbol, whose first
+// cell is first. The values are read-only, and last only until visit returns.
+func (s *Set) Stream(f *market.Frame, visit func(feature, first int, values []float64)) {
+	table := expr.Table{
+		Columns: make(map[string][]float64, len(f.Columns)),
+		Starts:  f.Starts,
+		Times:   f.Bars,
+		Clock:   func(bar int32) float64 { return float64(time.Unix(0, int64(f.Times[bar])).Unix()) },
+	}
+	for _, c := range f.Columns {
+		table.Columns[c.Name] = c.Values
+	}
+	s.program.Run(table, visit)
+}
+
+// Values returns a slice for each feature, with a value for each cell.
+func (s *Set) Values(f *market.Frame) [][]float64 {
+	all := make([][]float64, len(s.names))
+	for i := range all {
+		all[i] = make([]float64, f.Cells())
+	}
+	s.Stream(f, func(feature, first int, values []float64) { copy(all[feature][first:], values) })
+	return all
+}
+
+// Matrix returns the features of each cell in turn. A value that is too large
+// for a float32 is undefined.
+func (s *Set) Matrix(f *market.Frame) []float32 {
+	width := len(s.names)
+	matrix := make([]float32, f.Cells()*width)
+	s.Stream(f, func(feature, first int, values []float64) {
+		at := first*width + feature
+		for _, x := range values {
+			if x > math.MaxFloat32 || x < -math.MaxFloat32 {
+				x = math.NaN()
+			}
+			matrix[at] = float32(x)
+			at += width
+		}
+	})
+	return matrix
+}
+
+// Volatility returns sigma() for each cell: the compact preset's estimate of
+// the spread of one bar's log return. It is NaN for each symbol's first 20 bars,
+// and where it is 0.
+func Volatility(f *market.Frame) []float64 { return volatility().Values(f)[0] }
+
+var volatility = sync.OnceValue(func() *Set {
+	texts := []string{"where(sigma() > 0, sigma(), 0/0)"}
+	program, err := language.Compile(texts, []string{market.Close})
+	if err != nil {
+		panic(err) // the text is fixed
+	}
+	return &Set{texts, program}
+})
