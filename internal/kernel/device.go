@@ -1,0 +1,112 @@
+// Package kernel holds the few numeric operations that networks are made of.
+//
+// Layers, losses and optimisers are written once, over a [Device]. A batch is
+// a matrix with a row for each feature and a column for each example, so SIMD
+// lanes run across examples, and what is computed for a column never depends
+// on its place or its neighbours. Batches are padded to a multiple of [Lanes]
+// columns, which leaves the kernels no ragged edge to handle.
+//
+// Plain Go is the reference. The assembly for AVX2, AVX-512 and NEON comes
+// from one description in _generate, and agrees with it to within rounding.
+// The noasm build tag leaves the assembly out.
+//
+// Operands of the wrong shape are a programming error, and panic. A result
+// shares no memory with an operand unless its operation says so.
+package kernel
+
+//go:generate go run -C _generate . ..
+
+// Device runs the operations on matrices that it allocated. It advances a
+// fixed count of independent fits together, one on the CPU: every operation
+// applies to each fit's own slab. It serves one goroutine at a time.
+type Device interface {
+	// Name says which implementation this is.
+	Name() string
+
+	// New returns a matrix of zeros. cols is a multiple of Lanes.
+	New(rows, cols int) *Matrix
+	// Write sets dst from row-major values.
+	Write(dst *Matrix, values []float32)
+	// Read copies src to values, row-major.
+	Read(values []float32, src *Matrix)
+
+	// NewIndex returns the row numbers 0 to n-1.
+	NewIndex(n int) *Index
+	// WriteIndex sets dst to as many row numbers, each from 0 to n-1.
+	WriteIndex(dst *Index, rows []int32)
+	// Shuffle permutes the index, in the same way for the same key.
+	Shuffle(index *Index, key uint64)
+	// Gather makes a batch: column j of dst becomes row index[from+j] of the
+	// table for j < count, and the padding after them becomes 0.
+	Gather(dst, table *Matrix, index *Index, from, count int)
+
+	// MatMul sets c = f(a·b). Only a may be a transposed or reshaped view.
+	MatMul(c, a, b *Matrix, f Activation)
+	// MatMulT sets c = a·bᵀ, which sums over a batch. Only c may be a reshaped view.
+	MatMulT(c, a, b *Matrix)
+	// Derive multiplies grad, in place, by the slope of f where f gave y.
+	Derive(grad, y *Matrix, f Activation)
+	// Dropout copies src to dst, zeroing about a share rate of its cells and
+	// dividing the others by 1-rate. The same key and shape pick the same cells.
+	Dropout(dst, src *Matrix, rate float32, key uint32)
+	// Softmax turns each column of logits into probabilities, in place. None
+	// falls below exp(-MaxExponent) times the largest.
+	Softmax(x *Matrix)
+
+	// SquaredLoss judges one row of forecasts by half their squared error.
+	SquaredLoss(l *Loss, scale float32)
+	// CrossEntropy judges probabilities by -log of the target class's. Its
+	// gradient is with respect to the logits that Softmax was given.
+	CrossEntropy(l *Loss, scale float32)
+
+	// Clip scales grad, a single row, so that its Euclidean norm is at most limit.
+	Clip(grad *Matrix, limit float32)
+	// Adam moves the weights by -rate·Mean/(√Square + epsilon), after updating
+	// both averages with Beta1 and Beta2. The caller corrects their bias.
+	Adam(p *Params, rate, epsilon float32)
+	// SGD sets Mean = momentum·Mean + gradient, and moves the weights by -rate·Mean.
+	SGD(p *Params, rate, momentum float32)
+}
+
+// Activation is a function applied to each cell.
+type Activation int
+
+// The activations. All of them pass NaN on.
+const (
+	Identity Activation = iota
+	ReLU
+	Sigmoid
+	Tanh
+)
+
+// Loss holds the operands of a loss over a batch. Target, Weight and Total are single rows.
+type Loss struct {
+	Output *Matrix
+	Target *Matrix // a number, or the row of Output that is the true class
+	Weight *Matrix // 0 in the padding
+	Grad   *Matrix // is set to the gradient of the weighted loss, times scale
+	Total  *Matrix // has each column's weighted loss added to it
+}
+
+// Params holds the operands of an optimiser's step: single rows of one length.
+// The gradient that a step follows is Grad + Decay·Weights.
+type Params struct {
+	Weights, Grad, Decay *Matrix
+	Mean, Square         *Matrix // running averages of the gradient and, for Adam, its square
+}
+
+// The shares of Adam's running averages that survive a step.
+const (
+	Beta1 = 0.9
+	Beta2 = 0.999
+)
+
+// Many processors are up to a hundred times slower on denormal numbers, which
+// dead units, weight decay and saturation would all produce in time.
+const (
+	// MaxExponent bounds the size of the argument of every exponential.
+	MaxExponent = 40
+	// negligible is the size at which optimisers round a value to 0. Its
+	// square is still a normal number.
+	negligible = 1e-15
+)

@@ -1,0 +1,52 @@
+package kernel
+
+import "math/bits"
+
+// host is the part of a device that every CPU shares: matrices in Go's memory.
+type host struct{}
+
+func (host) New(rows, cols int) *Matrix { return newMatrix(rows, cols) }
+
+func (host) Write(dst *Matrix, values []float32) {
+	require(len(values) == dst.shape.Rows*dst.shape.Cols && dst.colStep == 1)
+	for i := range dst.shape.Rows {
+		copy(dst.row(i), values[i*dst.shape.Cols:])
+	}
+}
+
+func (host) Read(values []float32, src *Matrix) {
+	require(len(values) == src.shape.Rows*src.shape.Cols && src.colStep == 1)
+	for i := range src.shape.Rows {
+		copy(values[i*src.shape.Cols:], src.row(i))
+	}
+}
+
+func (host) NewIndex(n int) *Index {
+	rows := make([]int32, n)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return &Index{rows}
+}
+
+func (host) WriteIndex(dst *Index, rows []int32) {
+	require(len(rows) == len(dst.rows))
+	for _, r := range rows {
+		require(uint(r) < uint(len(rows)))
+	}
+	copy(dst.rows, rows)
+}
+
+// Shuffle is Fisher and Yates's. It would otherwise cost as much as a small
+// network's step, so its generator (wyrand) is inline, and each word serves two draws.
+func (host) Shuffle(index *Index, key uint64) {
+	rows := index.rows
+	for n := uint64(len(rows)); n > 1; n -= 2 {
+		key += 0xa0761d6478bd642f
+		high, low := bits.Mul64(key, key^0xe7037ed1a0b428db)
+		i, rest := bits.Mul64(high^low, n)
+		j, _ := bits.Mul64(rest, n-1)
+		rows[i], rows[n-1] = rows[n-1], rows[i]
+		rows[j], rows[n-2] = rows[n-2], rows[j]
+	}
+}
