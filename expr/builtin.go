@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 var (
@@ -43,10 +45,10 @@ var builtins = []Function{
 
 // operators holds the binary operators. The unary ones are written with them.
 var operators = map[token.Token]*Function{
-	token.ADD: operator(func(c *Call) { c.Map2(func(a, b float64) float64 { return a + b }) }),
-	token.SUB: operator(func(c *Call) { c.Map2(func(a, b float64) float64 { return a - b }) }),
-	token.MUL: operator(func(c *Call) { c.Map2(func(a, b float64) float64 { return a * b }) }),
-	token.QUO: operator(func(c *Call) { c.Map2(func(a, b float64) float64 { return a / b }) }),
+	token.ADD: operator(func(c *Call) { floats.AddTo(c.Out, c.In[0], c.In[1]) }),
+	token.SUB: operator(func(c *Call) { floats.SubTo(c.Out, c.In[0], c.In[1]) }),
+	token.MUL: operator(func(c *Call) { floats.MulTo(c.Out, c.In[0], c.In[1]) }),
+	token.QUO: operator(func(c *Call) { floats.DivTo(c.Out, c.In[0], c.In[1]) }),
 	token.REM: operator(func(c *Call) { c.Map2(math.Mod) }),
 
 	token.LSS: operator(func(c *Call) { c.Map2(func(a, b float64) float64 { return truth(a < b, a, b) }) }),
@@ -90,7 +92,7 @@ func (c *Call) Map3(f func(a, b, c float64) float64) {
 }
 
 // taint returns 0, or NaN if a or b is undefined.
-func taint(a, b float64) float64 { return (a - a) + (b - b) } //nolint:gocritic,staticcheck // NaN less NaN is not 0
+func taint(a, b float64) float64 { return (a - a) + (b - b) }
 
 // truth returns the outcome of a test of a and b as a number.
 func truth(holds bool, a, b float64) float64 {

@@ -108,7 +108,7 @@ func Expand(text string, columns []string) ([]Named, error) {
 
 // reference returns the plainest way to write a column in an expression.
 func reference(column string) string {
-	if token.IsIdentifier(column) && hints[strings.ToLower(column)] == "" {
+	if token.IsIdentifier(column) && wordOperators[strings.ToLower(column)] == "" {
 		return column
 	}
 	return "col(" + strconv.Quote(column) + ")"

@@ -103,9 +103,8 @@ type Call struct {
 	In      [][]float64 // the values and series, each as long as Out
 	Numbers []float64   // the constants
 
-	spare    []buffer
-	lent     int
-	integers []int64
+	spare []buffer
+	lent  int
 }
 
 // Int returns the i-th constant as a whole number.
@@ -118,12 +117,6 @@ func (c *Call) Scratch(n int) []float64 {
 	}
 	c.lent++
 	return c.spare[c.lent-1].resize(n)
-}
-
-// Integers lends n integers, of any content, until it is called again.
-func (c *Call) Integers(n int) []int64 {
-	c.integers = slices.Grow(c.integers[:0], n)
-	return c.integers[:n]
 }
 
 type buffer []float64

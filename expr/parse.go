@@ -29,9 +29,6 @@ var hints = map[string]string{
 	"&":      "& is not an operator; write &&",
 	"|":      "| is not an operator; write ||",
 	"~":      "~ is not an operator; write !",
-	"and":    "write && for and",
-	"or":     "write || for or",
-	"not":    "write ! for not",
 	"if":     "write a choice as where(condition, a, b)",
 	"?":      "write a choice as where(condition, a, b)",
 	"[":      "[ ] is not an operator; write an earlier value as lag(x, 1)",
@@ -40,6 +37,9 @@ var hints = map[string]string{
 	"return": `return is a reserved word; write ret(), or col("return") for a column`,
 	"var":    `var is a reserved word; write variance(), or col("var") for a column`,
 }
+
+// wordOperators are refused in any letter case.
+var wordOperators = map[string]string{"and": "&&", "or": "||", "not": "!"}
 
 func parse(text string) (*source, error) {
 	if len(text) > MaxLength {
@@ -65,7 +65,7 @@ func parse(text string) (*source, error) {
 }
 
 // scan refuses the tokens that Go would read in a way that the writer did not
-// mean, and returns the text with the likes of x<-1 split into x< -1.
+// mean, and returns the text with the likes of x<-1 split into x< - 1.
 func (s *source) scan() (string, error) {
 	var tokens scanner.Scanner
 	tokens.Init(token.NewFileSet().AddFile("", 1, len(s.text)), []byte(s.text), nil, scanner.ScanComments)
@@ -79,10 +79,11 @@ func (s *source) scan() (string, error) {
 		if literal == "" {
 			literal = tok.String()
 		}
-		hint := hints[strings.ToLower(literal)]
-		switch {
-		case hint != "" && (tok != token.IDENT || len(literal) <= len("not")):
-			return "", s.errorAt(at, "%s", hint)
+		switch symbol := wordOperators[strings.ToLower(literal)]; {
+		case symbol != "":
+			return "", s.errorAt(at, "%s is not an operator; write %s, or col(%q) for a column", literal, symbol, literal)
+		case hints[literal] != "":
+			return "", s.errorAt(at, "%s", hints[literal])
 		case tok.IsKeyword():
 			return "", s.errorAt(at, "%s is a reserved word; write col(%q) for a column", literal, literal)
 		case tok == token.COMMENT:
@@ -92,8 +93,10 @@ func (s *source) scan() (string, error) {
 		case strings.HasPrefix(s.text[at:], "**"):
 			return "", s.errorAt(at, "** is not an operator; write a power as pow(x, 2)")
 		case tok == token.ARROW || tok == token.DEC || tok == token.INC:
-			split := at + 1 + len(s.spaces)
-			spaced, s.spaces = spaced[:split]+" "+spaced[split:], append(s.spaces, split)
+			for _, after := range []int{at + 1, at + 2} {
+				split := after + len(s.spaces)
+				spaced, s.spaces = spaced[:split]+" "+spaced[split:], append(s.spaces, split)
+			}
 		}
 	}
 }

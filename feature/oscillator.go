@@ -93,7 +93,7 @@ func channelIndex(c *expr.Call) {
 	rollingSum(c, c.Out, x, n, float64(n))
 	means := c.Out[n-1:]
 	distances := c.Scratch(len(means))
-	sumDistances(distances, x, means)
+	sumDistances(distances, x, means, n)
 	scale := float64(n) / 0.015
 	for i, v := range x[n-1:][:len(means)] {
 		if mean := means[i]; distances[i] > rounding*math.Abs(mean) {
@@ -101,18 +101,6 @@ func channelIndex(c *expr.Call) {
 		} else {
 			means[i] = 0
 		}
-	}
-}
-
-// sumDistances sets out[i] to the sum of the distances of the i-th window of x from centres[i].
-func sumDistances(out, x, centres []float64) {
-	n := len(x) - len(out) + 1
-	for i, centre := range centres {
-		total := 0.0
-		for _, v := range x[i : i+n] {
-			total += math.Abs(v - centre)
-		}
-		out[i] = total
 	}
 }
 

@@ -34,7 +34,6 @@ func TestPresetsAdaptToTheColumns(t *testing.T) {
 }
 
 func TestPresetsAreDefinedAfterWarmUp(t *testing.T) {
-	nan := math.NaN()
 	set := func(f *market.Frame, value float64, at func(cell int) bool, columns ...string) {
 		for _, name := range columns {
 			for cell := range f.Cells() {
@@ -161,7 +160,7 @@ func TestVolatilityIsUndefinedEarlyAndAtZero(t *testing.T) {
 }
 
 func TestPresetsOnRealFiles(t *testing.T) {
-	for _, name := range []string{"AAPL", "META", "SPY", "BTC-USD", "VIX"} {
+	for _, name := range []string{"AAPL", "META", "SPY", "JBLU", "VIX"} {
 		t.Run(name, func(t *testing.T) {
 			f := readBars(t, realdata.Path(t, "daily/"+name+".csv"))
 			checkWarmUp(t, f, "compact")

@@ -106,72 +106,65 @@ func rollingRamp(c *expr.Call, newest, divisor, anchors float64) {
 	}
 }
 
-// direction orders values by integer keys, whose maximum takes no branch. On
-// prices, a branch would be guessed wrong at nearly every turn.
-type direction int64
+// direction is the factor that makes the wanted extreme a minimum.
+type direction float64
 
 const (
-	upward   direction = 0
-	downward direction = -1
+	upward   direction = -1
+	downward direction = 1
 )
 
-// key returns an integer that is larger the further x lies in the direction.
-func (d direction) key(x float64) int64 { return ordered(int64(math.Float64bits(x))) ^ int64(d) }
-
-func (d direction) value(key int64) float64 {
-	return math.Float64frombits(uint64(ordered(key ^ int64(d))))
-}
-
-// ordered turns sign and magnitude into two's complement order, and back.
-func ordered(bits int64) int64 { return bits ^ int64(uint64(bits>>63)>>1) }
-
-// extreme finds the furthest value of each window in a direction.
+// extreme finds the furthest value of each window in a direction. It uses min
+// because that takes no branch, and on prices a branch is often guessed wrong.
 func extreme(c *expr.Call, d direction) {
-	x, n := c.In[0], c.Int(0)
-	tails := c.Integers(n)
-	tails[n-1] = math.MinInt64
+	x, n, sign := c.In[0], c.Int(0), float64(d)
+	tails := c.Scratch(n)
+	tails[n-1] = math.MaxFloat64
 	for at := n - 1; at < len(x); at += n {
 		before, from := block(x, at, n)
-		best := int64(math.MinInt64)
+		best := math.MaxFloat64
 		for k, tails := len(before)-1, tails[:len(before)]; k >= 0; k-- {
-			best = max(best, d.key(before[k]))
+			best = min(best, sign*before[k])
 			tails[k] = best
 		}
 		out, tails := c.Out[at:][:len(from)], tails[:len(from)]
-		best = math.MinInt64
+		best = math.MaxFloat64
 		for k, v := range from {
-			best = max(best, d.key(v))
-			out[k] = d.value(max(best, tails[k]))
+			best = min(best, sign*v)
+			out[k] = sign * min(best, tails[k])
 		}
 	}
 }
 
 // aroon finds the place of the latest extreme among n+1 values, in percent.
 func aroon(c *expr.Call, d direction) {
-	x, n := c.In[0], c.Int(0)+1
-	tails := c.Integers(2 * n)
-	tails, tailPlaces := tails[:n], tails[n:]
-	tails[n-1] = math.MinInt64
+	x, n, sign := c.In[0], c.Int(0)+1, float64(d)
+	tails, tailPlaces := c.Scratch(n), c.Scratch(n)
+	tails[n-1] = math.MaxFloat64
+	span := c.Numbers[0]
 	for at := n - 1; at < len(x); at += n {
 		before, from := block(x, at, n)
-		best, place := int64(math.MinInt64), 0
+		best, place := math.MaxFloat64, 0
 		for k, tails, tailPlaces := len(before)-1, tails[:len(before)], tailPlaces[:len(before)]; k >= 0; k-- {
-			if key := d.key(before[k]); key > best {
-				best, place = key, k
+			v := sign * before[k]
+			if v < best {
+				place = k
 			}
-			tails[k], tailPlaces[k] = best, int64(place)
+			best = min(best, v)
+			tails[k], tailPlaces[k] = best, float64(place)
 		}
 		out, tails, tailPlaces := c.Out[at:][:len(from)], tails[:len(from)], tailPlaces[:len(from)]
-		best = math.MinInt64
+		best = math.MaxFloat64
 		for k, v := range from {
-			if key := d.key(v); key >= best {
-				best, place = key, k
+			if v *= sign; v <= best {
+				place = k
 			}
+			best = min(best, v)
 			winner, older := place+n-1, int(tailPlaces[k])
-			if tails[k] > best {
+			if tails[k] < best {
 				winner = older
 			}
-			out[k] = float64(winner-k) * 100 / float64(n-1)
+			out[k] = 100 * float64(winner-k) / span
 		}
 	}
 }
