@@ -4,6 +4,9 @@ import (
 	"context"
 	"math"
 	"math/bits"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/assay/assay/internal/parallel"
 )
@@ -55,99 +58,97 @@ func each(threads, n int, job func(i int)) {
 	_ = parallel.For(context.Background(), threads, n, func(i int) error { job(i); return nil })
 }
 
-// validation holds what all splits share. A set of blocks is a bit mask, and a
-// []sums has an entry for each trial.
+// validation holds what all splits share. A set of blocks is a bit mask. Its
+// row holds each trial's sum over those blocks, and then each sum of squares.
 type validation struct {
-	byBlock [][]sums
-	early   int      // how many of the first blocks have their subsets tabulated
-	subsets [][]sums // of the early blocks
-	logits  []float64
+	trials  int
+	width   int         // trials, padded to whole vectors
+	blocks  [][]float64 // the row of each block
+	early   int         // how many of the first blocks have their subsets tabulated
+	subsets [][]float64 // the row of each set of early blocks
+	logits  []float64   // by twice the rank, since ties make half ranks
 }
 
 // newValidation returns nil if the trials are ragged, not finite or all constant.
 func newValidation(trials [][]float64, blocks, threads int) *validation {
 	n, bars := len(trials), len(trials[0])
-	if !aligned(bars, trials...) {
+	if slices.ContainsFunc(trials, func(x []float64) bool { return len(x) != bars }) {
 		return nil
 	}
-	v := &validation{byBlock: make([][]sums, blocks), early: min(blocks/2, 7), logits: make([]float64, 2*n+1)}
-	for b := range v.byBlock {
-		v.byBlock[b] = make([]sums, n)
+	v := &validation{trials: n, width: (n + lanes - 1) / lanes * lanes, early: min(blocks/2, 7)}
+	for range blocks {
+		v.blocks = append(v.blocks, make([]float64, 2*v.width))
 	}
-	varying := make([]int, n)
-	each(threads, n, func(i int) {
-		if _, squares := spread(trials[i]); math.IsNaN(squares) {
-			return
-		}
-		varying[i] = 1
-		for b := range blocks {
-			x := trials[i][b*bars/blocks : (b+1)*bars/blocks]
-			v.byBlock[b][i] = sums{Mean(x) * float64(len(x)), squaresAbout(x, 0)}
+	variation := make([]float64, n)
+	each(threads, (n+15)/16, func(group int) { // neighbours share a cache line
+		for i := 16 * group; i < min(16*group+16, n); i++ {
+			variation[i] = v.tabulate(i, trials[i])
 		}
 	})
-	any := 0
-	for _, c := range varying {
-		any += c
-	}
-	if any == 0 {
+	if total := floats.Sum(variation); !(total > 0) || math.IsInf(total, 0) {
 		return nil
 	}
-	v.subsets = make([][]sums, 1<<v.early)
-	for set := range v.subsets {
-		v.subsets[set] = v.total(uint(set))
+	v.subsets = [][]float64{v.row(0)}
+	for _, block := range v.blocks[:v.early] {
+		for _, without := range v.subsets {
+			v.subsets = append(v.subsets, floats.AddTo(make([]float64, len(block)), without, block))
+		}
 	}
-	for twice := range v.logits {
-		v.logits[twice] = math.Log(float64(twice) / float64(2*n+2-twice))
+	for twice := range 2*n + 1 {
+		v.logits = append(v.logits, math.Log(float64(twice)/float64(2*n+2-twice)))
 	}
 	return v
 }
 
-func (v *validation) total(set uint) []sums {
-	total := make([]sums, len(v.byBlock[0]))
-	for ; set != 0; set &= set - 1 {
-		for i, s := range v.byBlock[bits.TrailingZeros(set)] {
-			total[i] = sums{total[i].values + s.values, total[i].squares + s.squares}
-		}
+// tabulate enters a trial in the row of each block, and returns its sum of
+// squares about its mean. A constant trial is entered as zeros.
+func (v *validation) tabulate(trial int, x []float64) (variation float64) {
+	var all sums
+	for b, row := range v.blocks {
+		part := x[b*len(x)/len(v.blocks) : (b+1)*len(x)/len(v.blocks)]
+		row[trial], row[v.width+trial] = floats.Sum(part), floats.Dot(part, part)
+		all = sums{all.values + row[trial], all.squares + row[v.width+trial]}
 	}
-	return total
+	variation = all.squares - all.values*all.values/float64(len(x))
+	if variation <= noise*all.squares {
+		for _, row := range v.blocks {
+			row[trial] = 0
+		}
+		return 0
+	}
+	return variation
+}
+
+func (v *validation) row(set uint) []float64 {
+	const tiny = 1e-300 // gives a flat trial a score of 0; the padding's stays 0/0
+	row := make([]float64, 2*v.width)
+	floats.AddConst(tiny, row[v.width:v.width+v.trials])
+	for ; set != 0; set &= set - 1 {
+		floats.Add(row, v.blocks[bits.TrailingZeros(set)])
+	}
+	return row
 }
 
 // splitsWith sums the outcomes of the splits that choose these late blocks, and of their mirror images.
 func (v *validation) splitsWith(late uint) (sum Overfit) {
-	blocks, n := len(v.byBlock), len(v.byBlock[0])
-	chosen, rest := v.total(late<<v.early), v.total((1<<(blocks-v.early)-1-late)<<v.early)
-	a, b := make([]float64, n), make([]float64, n)
-	for set := range v.subsets {
+	blocks := len(v.blocks)
+	chosen, rest := v.row(late<<v.early), v.row((1<<(blocks-v.early)-1-late)<<v.early)
+	a, b := make([]float64, v.width), make([]float64, v.width)
+	for set, row := range v.subsets {
 		if bits.OnesCount(uint(set))+bits.OnesCount(late) != blocks/2 {
 			continue
 		}
-		bestA, bestB := score(a, chosen, v.subsets[set]), score(b, rest, v.subsets[len(v.subsets)-1-set])
-		v.add(&sum, b, b[bestA])
-		v.add(&sum, a, a[bestB])
+		topA, topB := score(a, chosen, row), score(b, rest, v.subsets[len(v.subsets)-1-set])
+		v.add(&sum, b, slices.Index(a, topA))
+		v.add(&sum, a, slices.Index(b, topB))
 	}
 	return sum
 }
 
-func score(scores []float64, x, y []sums) (best int) {
-	top := math.Inf(-1)
-	for i := range scores {
-		s := x[i].values + y[i].values
-		s = s * math.Abs(s) / (x[i].squares + y[i].squares + 1e-300)
-		scores[i] = s
-		if s > top {
-			top, best = s, i
-		}
-	}
-	return best
-}
-
-func (v *validation) add(sum *Overfit, scores []float64, own float64) {
-	below, upTo := 0, 0
-	for _, s := range scores {
-		below += count(s < own)
-		upTo += count(s <= own)
-	}
-	median := (len(scores) + 1) / 2
+// add counts a split on which the trial that was best in sample has these scores to face.
+func (v *validation) add(sum *Overfit, scores []float64, best int) {
+	below, upTo := rank(scores, scores[best])
+	median := (v.trials + 1) / 2
 	sum.PBO += float64(max(0, min(upTo, median)-below)) / float64(upTo-below)
 	sum.MeanLogit += v.logits[below+1+upTo]
 	sum.Splits++

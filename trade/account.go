@@ -11,6 +11,7 @@ import (
 type Account struct {
 	Settings  Settings
 	Equity    float64    // at the last prices; 0 once ruined
+	Ruined    bool       // it lost everything, which ended its trading
 	Positions []Position // one a symbol; append an empty one to add a symbol
 	Bar       int        // the number of the next bar
 	Listed    int        // how many positions are listed
@@ -34,7 +35,7 @@ type Position struct {
 	Price  float64 // the last one seen
 	Basis  float64 // the average price paid for the shares held, from which stops are measured
 
-	// A symbol is listed from its first score until it has had no bar for a month.
+	// A symbol is listed from its first score until it has had no bar for five weeks.
 	Listed   bool
 	LastBar  int
 	LastTime market.Time
@@ -46,30 +47,59 @@ type Position struct {
 	Outlay     float64 // the most that the shares held ever cost
 }
 
+// value returns what the shares are worth, long or short.
+func (p *Position) value() float64 { return math.Abs(p.Shares * p.Price) }
+
 // NewAccount returns a flat account with an equity of 1.
 func NewAccount(symbols int, s Settings) *Account {
 	return &Account{Settings: s, Equity: 1, Positions: make([]Position, symbols)}
 }
-
-// Ruined reports whether the account has lost everything, which ends its trading.
-func (a *Account) Ruined() bool { return a.Equity == 0 }
 
 // Step takes the account through the bar at now: it fills waiting orders,
 // checks stops, marks positions, and places the policy's orders for the next
 // bar. quotes holds the symbols that have this bar, in ascending order; the
 // others keep their shares, prices and waiting orders.
 func (a *Account) Step(now market.Time, quotes []Quote, policy Policy) {
-	if !a.Ruined() && !a.settle(quotes) {
-		a.liquidate()
-	}
-	if !a.Ruined() {
-		a.list(now, quotes)
-		a.orders = policy.Decide(a.orders[:0], now, quotes, a)
-		for _, o := range a.orders {
-			a.place(o)
+	busy, relist := a.Settings.stops(), len(quotes) != a.Listed
+	for i := range quotes {
+		q := &quotes[i]
+		p := &a.Positions[q.Symbol]
+		if q.hasOpen() {
+			a.mark(p, q.Open)
+		}
+		p.LastBar, p.LastTime = a.Bar, now
+		if p.Pending {
+			busy = true
+		}
+		if !p.Listed {
+			relist = true
 		}
 	}
+	if a.Equity > 0 {
+		if busy {
+			a.trade(quotes)
+		} else {
+			a.markCloses(quotes)
+		}
+	}
+	if a.Equity > 0 {
+		if relist {
+			a.relist(now, quotes)
+		}
+		if orders := policy.Decide(a.orders, now, quotes, a); len(orders) > 0 {
+			a.placeAll(orders)
+		}
+	} else if !a.Ruined {
+		a.liquidate()
+	}
 	a.Bar++
+}
+
+func (a *Account) placeAll(orders []Order) {
+	for _, o := range orders {
+		a.place(o)
+	}
+	a.orders = orders[:0]
 }
 
 // place sets a symbol's target, as far as the settings and its stops allow.
@@ -95,21 +125,20 @@ func sameSide(x, y float64) bool { return x > 0 && y > 0 || x < 0 && y < 0 }
 // Nothing at the time tells a delisting from a holiday or a halt, so a symbol
 // stays listed until it has been away for longer than both of these.
 const (
-	longestHoliday = 31 * market.Day
+	longestHoliday = 35 * market.Day
 	mostBarsMissed = 5
 )
 
-// list keeps the count of listed symbols, from bars up to now alone.
-func (a *Account) list(now market.Time, quotes []Quote) {
+// relist keeps the count of listed symbols, from the bars up to now alone.
+func (a *Account) relist(now market.Time, quotes []Quote) {
 	present := 0
 	for i := range quotes {
 		p := &a.Positions[quotes[i].Symbol]
-		p.LastBar, p.LastTime = a.Bar, now
-		if p.Listed {
-			present++
-		} else if p.Share != 0 || !math.IsNaN(quotes[i].Score) {
+		if !p.Listed && (p.Share != 0 || !math.IsNaN(quotes[i].Score)) {
 			p.Listed = true
 			a.Listed++
+		}
+		if p.Listed {
 			present++
 		}
 	}

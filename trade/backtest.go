@@ -2,7 +2,6 @@ package trade
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -28,8 +27,8 @@ type Run struct {
 
 	from   int
 	cost   float64
-	shares []float64 // each cell's Position.Share; nil while all are 1
-	last   []Position
+	shares []float64  // each cell's Position.Share; nil for a lone symbol, whose share is the whole
+	last   []Position // as they stood when trading ended
 }
 
 // Backtest steps an account through bars from to to-1 of f. It starts flat,
@@ -42,48 +41,58 @@ func Backtest(f *market.Frame, p Policy, signals Signals, s Settings, from, to i
 		Returns: make([]float64, max(to-from-1, 0)), Target: market.Missing(f.Cells()),
 		RuinedAt: -1, from: from, cost: s.cost(),
 	}
+	if len(f.Symbols) > 1 {
+		r.shares = make([]float64, f.Cells())
+	}
 	a, tape := NewAccount(len(f.Symbols), s), newTape(f, signals, from)
-	a.Bar = from
-	for bar := from; bar < to; bar++ {
-		quotes, before := tape.read(bar), a.Equity
-		a.Step(f.Times[bar], quotes, p)
-		gross := 0.0
-		for i := range quotes {
-			symbol := quotes[i].Symbol
-			position, cell := &a.Positions[symbol], tape.cells[symbol]
-			r.Target[cell] = position.Target
-			if position.Share != 1 {
-				r.setShare(cell, position.Share)
-			}
-			held := 1 // a position lasts through the bars that its symbol misses
-			if cell+1 < f.Starts[symbol+1] {
-				held = min(int(f.Bars[cell+1]), to) - bar
-			}
-			gross += math.Abs(position.Shares) * position.Price * float64(held)
+	a.Bar, r.last = from, a.Positions
+	away := 0.0 // the value of the positions in symbols that will be back
+	for a.Bar < to {
+		next := min(tape.advance(a.Bar), to)
+		for _, s := range tape.present {
+			away -= a.Positions[s.symbol].value()
 		}
-		switch {
-		case bar == from || before == 0:
-		case a.Ruined():
-			r.Returns[bar-from-1], r.RuinedAt = -1, bar
-		default:
-			r.Returns[bar-from-1] = (a.Equity - before) / before
-			r.Exposure += gross / a.Equity
+		r.play(tape, a, p, next, away)
+		for _, s := range tape.present {
+			if s.offset+next < f.Starts[s.symbol+1] {
+				away += a.Positions[s.symbol].value()
+			}
 		}
 	}
 	r.finish(f, a)
 	return r
 }
 
-func (r *Run) setShare(cell int, share float64) {
-	if r.shares == nil {
-		r.shares = slices.Repeat([]float64{1}, len(r.Target))
+// play steps the account up to bar end, while the same symbols are present.
+func (r *Run) play(t *tape, a *Account, policy Policy, end int, away float64) {
+	for bar := a.Bar; bar < end; bar++ {
+		before := a.Equity
+		t.read(bar)
+		a.Step(t.frame.Times[bar], t.quotes, policy)
+		gross := away
+		for i := range t.present {
+			p, cell := &a.Positions[t.present[i].symbol], t.present[i].offset+bar
+			gross += p.value()
+			r.Target[cell] = p.Target
+			if r.shares != nil {
+				r.shares[cell] = p.Share
+			}
+		}
+		switch {
+		case bar == r.from:
+		case !a.Ruined:
+			r.Returns[bar-r.from-1] = (a.Equity - before) / before
+			r.Exposure += gross / a.Equity
+		case r.RuinedAt < 0:
+			r.Returns[bar-r.from-1], r.RuinedAt = -1, bar
+			r.last = slices.Clone(a.Positions)
+		}
 	}
-	r.shares[cell] = share
 }
 
 // finish takes the totals from the account, values the open trades, and warns.
 func (r *Run) finish(f *market.Frame, a *Account) {
-	r.Trades, r.last = a.Trades, a.Positions
+	r.Trades = a.Trades
 	r.Turnover, r.Costs = a.Turnover, a.Turnover*r.cost
 	r.Exposure /= float64(max(len(r.Returns), 1))
 	var frozen []string

@@ -2,33 +2,20 @@ package trade
 
 import "math"
 
-// settle takes the positions through a bar, and reports whether the account
-// survived it. All orders that fill at one moment are sized by the same equity,
-// before their fees, so the order of the symbols does not matter.
-func (a *Account) settle(quotes []Quote) bool {
-	stops := a.Settings.StopLoss > 0 || a.Settings.TakeProfit > 0
-	busy := stops
-	for i := range quotes {
-		q := &quotes[i]
-		p := &a.Positions[q.Symbol]
-		if q.hasOpen() {
-			a.mark(p, q.Open)
-		}
-		busy = busy || p.Pending
+// trade takes the positions from the open of a bar to its close. All orders
+// that fill at one moment are sized by the same equity, before their fees, so
+// the order of the symbols does not matter.
+func (a *Account) trade(quotes []Quote) {
+	a.tradeBeforeClose(quotes)
+	if a.markCloses(quotes); a.Equity > 0 {
+		a.tradeAtClose(quotes)
 	}
-	if !(a.Equity > 0) {
-		return false
-	}
-	if busy {
-		a.tradeBeforeClose(quotes, stops)
-	}
+}
+
+func (a *Account) markCloses(quotes []Quote) {
 	for i := range quotes {
 		a.mark(&a.Positions[quotes[i].Symbol], quotes[i].Close)
 	}
-	if busy && a.Equity > 0 {
-		a.tradeAtClose(quotes)
-	}
-	return a.Equity > 0
 }
 
 func (q *Quote) hasOpen() bool { return q.Open > 0 }
@@ -38,8 +25,8 @@ func (a *Account) mark(p *Position, price float64) {
 	p.Price = price
 }
 
-func (a *Account) tradeBeforeClose(quotes []Quote, stops bool) {
-	equity := a.Equity
+func (a *Account) tradeBeforeClose(quotes []Quote) {
+	equity, stops := a.Equity, a.Settings.stops()
 	for i := range quotes {
 		q := &quotes[i]
 		p := &a.Positions[q.Symbol]
@@ -85,22 +72,17 @@ func (a *Account) fill(symbol int, equity float64) {
 		p.Basis += added * (p.Price - p.Basis)
 		p.Outlay = max(p.Outlay, math.Abs(shares)*p.Basis)
 	}
-	a.pay(p, shares-p.Shares, equity)
+	bought := (shares - p.Shares) * p.Price
+	p.Proceeds -= bought + a.fee(bought, equity)
 	p.Shares = shares
 }
 
 // exit sells or covers all of a position at its last price, which ends a trade.
 func (a *Account) exit(symbol int, why Reason, equity float64) {
 	p := &a.Positions[symbol]
-	fee := a.fee(p.Shares*p.Price, equity)
-	p.Proceeds -= fee
+	p.Proceeds -= a.fee(p.Shares*p.Price, equity)
 	a.Trades = append(a.Trades, p.trade(symbol, a.Bar, why))
 	p.Shares = 0
-}
-
-func (a *Account) pay(p *Position, shares, equity float64) {
-	value := shares * p.Price
-	p.Proceeds -= value + a.fee(value, equity)
 }
 
 // fee charges the account for trading that value, and returns the charge.
@@ -134,5 +116,5 @@ func (a *Account) liquidate() {
 			t.Profit -= a.Equity // only winners are left, whose gains had paid for earlier losses
 		}
 	}
-	a.Equity = 0
+	a.Equity, a.Ruined = 0, true
 }

@@ -32,4 +32,6 @@ func (s Settings) Validate() error {
 }
 
 // cost returns the cost of trading as a fraction of the value traded.
-func (s Settings) cost() float64 { return s.CostBps / 1e4 }
+func (s *Settings) cost() float64 { return s.CostBps / 1e4 }
+
+func (s *Settings) stops() bool { return s.StopLoss > 0 || s.TakeProfit > 0 }

@@ -3,6 +3,7 @@ package trade
 import (
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/assay/assay/market"
 )
@@ -14,67 +15,83 @@ type tape struct {
 	open, high, low, close []float64
 	signals                Signals
 
-	cells   []int           // each symbol's cell on this bar, or its next
-	present []int           // the symbols that have this bar
-	waiting map[int32][]int // the others, by their next bar
-	quotes  []Quote
+	present []stretch         // of the symbols that have the current bar, ascending
+	quotes  []Quote           // one for each that is present
+	waiting map[int][]stretch // the next stretch of each other symbol, by its first bar
+}
+
+// stretch is a symbol's cells on consecutive bars.
+type stretch struct {
+	symbol int
+	offset int // a bar's cell is the bar plus this
+	end    int // the first bar after it
 }
 
 func newTape(f *market.Frame, signals Signals, from int) *tape {
 	t := &tape{
-		frame: f, signals: signals,
+		frame: f, signals: signals, waiting: map[int][]stretch{}, quotes: make([]Quote, len(f.Symbols)),
 		open: f.Column(market.Open), high: f.Column(market.High), low: f.Column(market.Low), close: f.Column(market.Close),
-		cells: make([]int, len(f.Symbols)), waiting: map[int32][]int{}, quotes: make([]Quote, len(f.Symbols)),
 	}
 	for symbol := range f.Symbols {
-		t.cells[symbol] = f.CellFrom(symbol, from)
-		t.wait(symbol)
+		t.await(symbol, f.CellFrom(symbol, from))
 	}
 	return t
 }
 
-func (t *tape) wait(symbol int) {
-	if cell := t.cells[symbol]; cell < t.frame.Starts[symbol+1] {
-		t.waiting[t.frame.Bars[cell]] = append(t.waiting[t.frame.Bars[cell]], symbol)
+// await queues the stretch that starts at cell, unless the symbol's cells have run out.
+func (t *tape) await(symbol, cell int) {
+	bars := t.frame.Bars[cell:t.frame.Starts[symbol+1]]
+	if len(bars) == 0 {
+		return
 	}
+	first := int(bars[0])
+	length := sort.Search(len(bars), func(i int) bool { return int(bars[i]) > first+i })
+	t.waiting[first] = append(t.waiting[first], stretch{symbol, cell - first, first + length})
 }
 
-// read returns the quotes of a bar, valid until the next call. Bars are read in order, none skipped.
-func (t *tape) read(bar int) []Quote {
-	staying := t.present[:0]
-	for _, symbol := range t.present {
-		t.cells[symbol]++
-		if cell := t.cells[symbol]; cell < t.frame.Starts[symbol+1] && int(t.frame.Bars[cell]) == bar {
-			staying = append(staying, symbol)
-		} else {
-			t.wait(symbol)
+// advance finds the symbols present at bar, and returns the bar at which it must next be called.
+func (t *tape) advance(bar int) (next int) {
+	t.present = slices.DeleteFunc(t.present, func(s stretch) bool {
+		if s.end == bar {
+			t.await(s.symbol, s.offset+bar)
 		}
-	}
-	t.present = staying
-	if len(t.waiting) > 0 {
-		t.admit(int32(bar))
-	}
-	quotes := t.quotes[:len(t.present)]
-	for i, symbol := range t.present {
-		q, cell := &quotes[i], t.cells[symbol]
-		q.Symbol, q.Close, q.Score = symbol, t.close[cell], at(t.signals.Score, cell)
-		q.Open, q.High, q.Low, q.Volatility = at(t.open, cell), at(t.high, cell), at(t.low, cell), at(t.signals.Volatility, cell)
-	}
-	return quotes
-}
-
-func (t *tape) admit(bar int32) {
+		return s.end == bar
+	})
 	if arriving, ok := t.waiting[bar]; ok {
 		delete(t.waiting, bar)
 		t.present = append(t.present, arriving...)
-		slices.Sort(t.present)
+		slices.SortFunc(t.present, func(a, b stretch) int { return a.symbol - b.symbol })
+	}
+	t.quotes = t.quotes[:len(t.present)]
+	next = len(t.frame.Times)
+	if len(t.waiting) > 0 {
+		next = bar + 1
+	}
+	for i, s := range t.present {
+		t.quotes[i].Symbol, next = s.symbol, min(next, s.end)
+	}
+	return next
+}
+
+// read sets the quotes to those of bar.
+func (t *tape) read(bar int) {
+	for i := range t.present {
+		q, cell := &t.quotes[i], t.present[i].offset+bar
+		q.Open = at(t.open, cell)
+		q.High = at(t.high, cell)
+		q.Low = at(t.low, cell)
+		q.Close = t.close[cell]
+		q.Score = at(t.signals.Score, cell)
+		q.Volatility = at(t.signals.Volatility, cell)
 	}
 }
+
+var missing = math.NaN()
 
 // at returns a cell of a column that may be absent.
 func at(column []float64, cell int) float64 {
 	if uint(cell) < uint(len(column)) {
 		return column[cell]
 	}
-	return math.NaN()
+	return missing
 }
