@@ -13,6 +13,9 @@ const pathVariable = "ASSAY_SIMD"
 // run, from the reference to the fastest.
 func Paths() []Device {
 	devices := []Device{plain{}}
+	for _, k := range supported() {
+		devices = append(devices, &simd{kernels: k})
+	}
 	return devices
 }
 

@@ -100,7 +100,7 @@ func (plain) Dropout(dst, src *Matrix, rate float32, key uint32) {
 		out := dst.row(i)
 		for j, x := range src.row(i) {
 			out[j] = x * gain
-			if uniform(key) < rate {
+			if uniform(key) <= rate {
 				out[j] = 0
 			}
 			key++
@@ -108,11 +108,11 @@ func (plain) Dropout(dst, src *Matrix, rate float32, key uint32) {
 	}
 }
 
-// uniform hashes a counter to [0, 1), with Wellons's lowbias32.
+// uniform hashes a counter to (0, 1], with Wellons's lowbias32.
 func uniform(h uint32) float32 {
 	h = (h ^ h>>16) * 0x7feb352d
 	h = (h ^ h>>15) * 0x846ca68b
-	return float32(h>>8) / (1 << 24)
+	return float32(h>>8+1) / (1 << 24)
 }
 
 func (plain) Softmax(x *Matrix) {

@@ -1,0 +1,182 @@
+package kernel
+
+import (
+	"math"
+	"math/bits"
+)
+
+// kernels is the assembly for one instruction set. Steps between rows are in
+// bytes, a block is Lanes cells, and every count is at least 1.
+type kernels struct {
+	name  string
+	width int // cells in a vector
+
+	product [][]productTile // by the tile's rows and blocks, less one
+	dots    [][]dotsTile    // by the tile's rows and columns, less one
+	gather  func(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
+
+	sigmoid, tanh, softmax                func(x *float32, xStep, rows, blocks int)
+	deriveReLU, deriveSigmoid, deriveTanh func(grad, y *float32, gradStep, yStep, rows, blocks int)
+
+	dropout      func(dst, src *float32, ramp *uint32, dstStep, srcStep, rows, blocks int, rate, gain float32, key uint32)
+	squaredLoss  func(output, grad, target, weight, total *float32, blocks int, scale float32)
+	crossEntropy func(output, grad, target, weight, total *float32, outputStep, gradStep, rows, blocks int, scale float32)
+	adam         func(weights, grad, decay, mean, square *float32, blocks int, rate, epsilon float32)
+	sgd          func(weights, grad, decay, mean *float32, blocks int, rate, momentum float32)
+}
+
+// Each of these fills a grid of tiles, so many down and so many across.
+type (
+	productTile = func(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
+	dotsTile    = func(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+)
+
+// simd is the device that drives the assembly. Its methods do what plain's do.
+type simd struct {
+	host
+	*kernels
+	// Operands of the assembly that would otherwise be allocated at each call.
+	lastRows [Lanes]int32
+	scalar   float32
+}
+
+func (m *Matrix) first() *float32 { return &m.cells[0] }
+
+func (m *Matrix) step() int { return 4 * m.rowStep }
+
+func (m *Matrix) blocks() int { return m.shape.Cols / Lanes }
+
+func (d *simd) Name() string { return d.name }
+
+// vectors is cells/d.width, without a division.
+func (d *simd) vectors(cells int) int { return cells >> bits.TrailingZeros(uint(d.width)) }
+
+func (d *simd) Gather(dst, table *Matrix, index *Index, from, count int) {
+	checkGather(dst, table, index, count)
+	rows, whole, down := index.rows[from:from+count], count&^(Lanes-1), d.vectors(dst.shape.Rows)
+	if whole > 0 {
+		d.gather(dst.first(), table.first(), &rows[0], dst.step(), table.step(), down, d.vectors(whole))
+	}
+	if whole < count {
+		clear(d.lastRows[copy(d.lastRows[:], rows[whole:]):])
+		d.gather(&dst.cells[whole], table.first(), &d.lastRows[0], dst.step(), table.step(), down, d.vectors(Lanes))
+		clearPadding(dst, count)
+	}
+}
+
+// A run is a number of equal tiles along one side of a matrix.
+type run struct{ size, count int }
+
+// nextRun covers as much as it can of n with tiles of at most that size. The
+// last two share what is left, since a small tile keeps too few sums in flight.
+func nextRun(n, most int) run {
+	switch {
+	case n <= most:
+		return run{n, 1}
+	case n <= 2*most:
+		return run{(n + 1) / 2, 2 - n%2}
+	default:
+		return run{most, int(uint32(n) / uint32(most))}
+	}
+}
+
+var noFloor = float32(math.Inf(-1))
+
+func (d *simd) MatMul(c, a, b *Matrix, f Activation) {
+	checkMatMul(c, a, b)
+	floor := noFloor
+	if f == ReLU {
+		floor = 0
+	}
+	for i := 0; i < c.shape.Rows; {
+		down := nextRun(c.shape.Rows-i, len(d.product))
+		tiles := d.product[down.size-1]
+		for j := 0; j < c.shape.Cols; {
+			across := nextRun((c.shape.Cols-j)/Lanes, len(tiles))
+			tiles[across.size-1](&c.cells[i*c.rowStep+j], &a.cells[i*a.rowStep], &b.cells[j],
+				c.step(), a.step(), 4*a.colStep, b.step(), down.count, across.count, b.shape.Rows, floor)
+			j += across.size * across.count * Lanes
+		}
+		i += down.size * down.count
+	}
+	switch f {
+	case Sigmoid:
+		d.sigmoid(c.first(), c.step(), c.shape.Rows, c.blocks())
+	case Tanh:
+		d.tanh(c.first(), c.step(), c.shape.Rows, c.blocks())
+	}
+}
+
+func (d *simd) MatMulT(c, a, b *Matrix) {
+	checkMatMulT(c, a, b)
+	depth := d.vectors(a.shape.Cols)
+	for i := 0; i < c.shape.Rows; {
+		down := nextRun(c.shape.Rows-i, len(d.dots))
+		tiles := d.dots[down.size-1]
+		for j := 0; j < c.shape.Cols; {
+			across := nextRun(c.shape.Cols-j, len(tiles))
+			tiles[across.size-1](&c.cells[i*c.rowStep+j], &a.cells[i*a.rowStep], &b.cells[j*b.rowStep],
+				c.step(), a.step(), b.step(), down.count, across.count, depth)
+			j += across.size * across.count
+		}
+		i += down.size * down.count
+	}
+}
+
+func (d *simd) Derive(grad, y *Matrix, f Activation) {
+	checkAlike(grad, y)
+	derive := d.deriveReLU
+	switch f {
+	case Identity:
+		return
+	case Sigmoid:
+		derive = d.deriveSigmoid
+	case Tanh:
+		derive = d.deriveTanh
+	}
+	derive(grad.first(), y.first(), grad.step(), y.step(), y.shape.Rows, y.blocks())
+}
+
+var ramp = [Lanes]uint32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
+
+func (d *simd) Dropout(dst, src *Matrix, rate float32, key uint32) {
+	checkAlike(dst, src)
+	d.dropout(dst.first(), src.first(), &ramp[0], dst.step(), src.step(), src.shape.Rows, src.blocks(), rate, 1/(1-rate), key)
+}
+
+func (d *simd) Softmax(x *Matrix) {
+	checkAlike(x, x)
+	d.softmax(x.first(), x.step(), x.shape.Rows, x.blocks())
+}
+
+func (d *simd) SquaredLoss(l *Loss, scale float32) {
+	l.check(1)
+	d.squaredLoss(l.Output.first(), l.Grad.first(), l.Target.first(), l.Weight.first(), l.Total.first(), l.Output.blocks(), scale)
+}
+
+func (d *simd) CrossEntropy(l *Loss, scale float32) {
+	l.check(l.Output.shape.Rows)
+	d.crossEntropy(l.Output.first(), l.Grad.first(), l.Target.first(), l.Weight.first(), l.Total.first(),
+		l.Output.step(), l.Grad.step(), l.Output.shape.Rows, l.Output.blocks(), scale)
+}
+
+// Clip is two products of the smallest tiles: the row with itself, then a number with the row.
+func (d *simd) Clip(grad *Matrix, limit float32) {
+	require(grad.is(1, grad.shape.Cols))
+	g := grad.first()
+	d.dots[0][0](&d.scalar, g, g, 0, 0, 0, 1, 1, d.vectors(grad.shape.Cols))
+	if norm := sqrt(d.scalar); norm > limit {
+		d.scalar = limit / norm
+		d.product[0][0](g, &d.scalar, g, 0, 0, 0, 0, 1, grad.blocks(), 1, noFloor)
+	}
+}
+
+func (d *simd) Adam(p *Params, rate, epsilon float32) {
+	p.check()
+	d.adam(p.Weights.first(), p.Grad.first(), p.Decay.first(), p.Mean.first(), p.Square.first(), p.Weights.blocks(), rate, epsilon)
+}
+
+func (d *simd) SGD(p *Params, rate, momentum float32) {
+	p.check()
+	d.sgd(p.Weights.first(), p.Grad.first(), p.Decay.first(), p.Mean.first(), p.Weights.blocks(), rate, momentum)
+}
