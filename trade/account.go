@@ -60,6 +60,7 @@ func NewAccount(symbols int, s Settings) *Account {
 // bar. quotes holds the symbols that have this bar, in ascending order; the
 // others keep their shares, prices and waiting orders.
 func (a *Account) Step(now market.Time, quotes []Quote, policy Policy) {
+	// On most bars nothing trades and no symbol comes or goes; this pass finds out.
 	busy, relist := a.Settings.stops(), len(quotes) != a.Listed
 	for i := range quotes {
 		q := &quotes[i]
@@ -75,31 +76,27 @@ func (a *Account) Step(now market.Time, quotes []Quote, policy Policy) {
 			relist = true
 		}
 	}
-	if a.Equity > 0 {
-		if busy {
-			a.trade(quotes)
-		} else {
-			a.markCloses(quotes)
-		}
+	switch {
+	case !(a.Equity > 0): // ruined at the open, whatever follows
+	case busy:
+		a.trade(quotes)
+	default:
+		a.markCloses(quotes)
 	}
 	if a.Equity > 0 {
 		if relist {
 			a.relist(now, quotes)
 		}
 		if orders := policy.Decide(a.orders, now, quotes, a); len(orders) > 0 {
-			a.placeAll(orders)
+			for _, o := range orders {
+				a.place(o)
+			}
+			a.orders = orders[:0]
 		}
 	} else if !a.Ruined {
 		a.liquidate()
 	}
 	a.Bar++
-}
-
-func (a *Account) placeAll(orders []Order) {
-	for _, o := range orders {
-		a.place(o)
-	}
-	a.orders = orders[:0]
 }
 
 // place sets a symbol's target, as far as the settings and its stops allow.

@@ -1,6 +1,9 @@
 package trade
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // trade takes the positions from the open of a bar to its close. All orders
 // that fill at one moment are sized by the same equity, before their fees, so
@@ -81,6 +84,9 @@ func (a *Account) fill(symbol int, equity float64) {
 func (a *Account) exit(symbol int, why Reason, equity float64) {
 	p := &a.Positions[symbol]
 	p.Proceeds -= a.fee(p.Shares*p.Price, equity)
+	if len(a.Trades) == cap(a.Trades) {
+		a.Trades = slices.Grow(a.Trades, len(a.Trades)+32) // append alone grows a long list by only a quarter
+	}
 	a.Trades = append(a.Trades, p.trade(symbol, a.Bar, why))
 	p.Shares = 0
 }

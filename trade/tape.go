@@ -86,12 +86,10 @@ func (t *tape) read(bar int) {
 	}
 }
 
-var missing = math.NaN()
-
 // at returns a cell of a column that may be absent.
 func at(column []float64, cell int) float64 {
 	if uint(cell) < uint(len(column)) {
 		return column[cell]
 	}
-	return missing
+	return math.NaN()
 }
