@@ -65,27 +65,32 @@ func Backtest(f *market.Frame, p Policy, signals Signals, s Settings, from, to i
 
 // play steps the account up to bar end, while the same symbols are present.
 func (r *Run) play(t *tape, a *Account, policy Policy, end int, away float64) {
-	for bar := a.Bar; bar < end; bar++ {
+	times, present, quotes := t.frame.Times[:end], t.present, t.quotes
+	positions, targets, returns, from := a.Positions, r.Target, r.Returns, r.from
+	for bar := a.Bar; bar < len(times); bar++ {
+		for i := range present {
+			q, cell := &quotes[i], present[i].offset+bar
+			q.Open, q.High, q.Low, q.Close = at(t.open, cell), at(t.high, cell), at(t.low, cell), t.close[cell]
+			q.Score, q.Volatility = at(t.signals.Score, cell), at(t.signals.Volatility, cell)
+		}
 		before := a.Equity
-		t.read(bar)
-		a.Step(t.frame.Times[bar], t.quotes, policy)
+		a.Step(times[bar], quotes, policy)
 		gross := away
-		for i := range t.present {
-			p, cell := &a.Positions[t.present[i].symbol], t.present[i].offset+bar
+		for i := range present {
+			p, cell := &positions[present[i].symbol], present[i].offset+bar
 			gross += p.value()
-			r.Target[cell] = p.Target
+			targets[cell] = p.Target
 			if r.shares != nil {
 				r.shares[cell] = p.Share
 			}
 		}
 		switch {
-		case bar == r.from:
+		case bar == from:
 		case !a.Ruined:
-			r.Returns[bar-r.from-1] = (a.Equity - before) / before
+			returns[bar-from-1] = (a.Equity - before) / before
 			r.Exposure += gross / a.Equity
 		case r.RuinedAt < 0:
-			r.Returns[bar-r.from-1], r.RuinedAt = -1, bar
-			r.last = slices.Clone(a.Positions)
+			returns[bar-from-1], r.RuinedAt, r.last = -1, bar, slices.Clone(positions)
 		}
 	}
 }

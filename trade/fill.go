@@ -75,7 +75,7 @@ func (a *Account) fill(symbol int, equity float64) {
 		p.Basis += added * (p.Price - p.Basis)
 		p.Outlay = max(p.Outlay, math.Abs(shares)*p.Basis)
 	}
-	bought := (shares - p.Shares) * p.Price
+	bought := float64((shares - p.Shares) * p.Price) // unfused, as in Position.trade
 	p.Proceeds -= bought + a.fee(bought, equity)
 	p.Shares = shares
 }

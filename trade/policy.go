@@ -28,8 +28,8 @@ type Order struct {
 type Policy interface {
 	// Decide appends to orders those to place at the close of the bar at now,
 	// for symbols among the quotes. A symbol with no order keeps its target.
-	// Decide changes neither the policy nor the account, which holds all that
-	// a policy may remember, so one policy can serve many accounts at once.
+	// Decide does not change the policy: the account holds all that it may
+	// remember, so one policy can serve many accounts at once.
 	Decide(orders []Order, now market.Time, quotes []Quote, account *Account) []Order
 }
 

@@ -73,19 +73,6 @@ func (t *tape) advance(bar int) (next int) {
 	return next
 }
 
-// read sets the quotes to those of bar.
-func (t *tape) read(bar int) {
-	for i := range t.present {
-		q, cell := &t.quotes[i], t.present[i].offset+bar
-		q.Open = at(t.open, cell)
-		q.High = at(t.high, cell)
-		q.Low = at(t.low, cell)
-		q.Close = t.close[cell]
-		q.Score = at(t.signals.Score, cell)
-		q.Volatility = at(t.signals.Volatility, cell)
-	}
-}
-
 // at returns a cell of a column that may be absent.
 func at(column []float64, cell int) float64 {
 	if uint(cell) < uint(len(column)) {

@@ -2,8 +2,10 @@ package trade
 
 import (
 	"math"
+	"slices"
 	"testing"
 
+	"github.com/assay/assay/market"
 	"github.com/assay/assay/stats"
 )
 
@@ -75,4 +77,25 @@ func TestAChangeOfShareIsNotTiming(t *testing.T) {
 	f := frameOf(t, closes(1, 1, 2, 4, 4, 4, 4), closes(0, 0, 0, 1, 1, 1, 1))
 	u := whole(f, Sides(free), free, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1).Timing(f)
 	near(t, "timing", u, 0, 0, 0, 0, 0, 0)
+}
+
+// Fully invested or flat, and free of costs, the positions that timing counts compound to the account's own return.
+func TestTimingSeesWhatTheAccountEarned(t *testing.T) {
+	forScenarios(t, func(s scenario) {
+		s.frame = s.frame.Filter(func(symbol, _ int) bool { return symbol == 0 })
+		f, settings := s.frame, Settings{StopLoss: .06, TakeProfit: .09}
+		scores := s.signals.Score[:f.Cells()]
+		for cell := range scores {
+			scores[cell] = math.Ceil(scores[cell])
+		}
+		r := whole(f, Sides(settings), settings, scores...)
+		cut := timing{run: r, frame: f, opens: f.Column(market.Open), weights: r.Target}
+		cut.applyStops()
+		earned := r.Timing(f)
+		mean, prices := stats.Mean(cut.weights[:len(earned)]), slices.Concat(f.FillPrices(), f.Column(market.Close)[len(earned):])
+		for i := range earned {
+			earned[i] += mean * (prices[i+2]/prices[i+1] - 1)
+		}
+		near(t, "return", []float64{stats.TotalReturn(earned)}, stats.TotalReturn(r.Returns))
+	})
 }

@@ -50,7 +50,7 @@ func (r Reason) String() string {
 
 // trade returns the trade under way as if it ended at the last price.
 func (p *Position) trade(symbol, bar int, why Reason) Trade {
-	side, profit := Long, p.Proceeds+p.Shares*p.Price
+	side, profit := Long, p.Proceeds+float64(p.Shares*p.Price) // unfused, so that an unmoved price gains exactly 0
 	if p.Shares < 0 {
 		side = Short
 	}
