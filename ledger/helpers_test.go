@@ -108,8 +108,10 @@ func openIn(tb testing.TB, dir string) *fixture {
 }
 
 func (f *fixture) market(series ...market.Series) *Market {
-	return must(f.Identify(f.tb.Context(), must(market.New(market.Dates, series...))))
+	return must(f.Identify(f.tb.Context(), frameOf(series...)))
 }
+
+func frameOf(series ...market.Series) *market.Frame { return must(market.New(market.Dates, series...)) }
 
 func (f *fixture) cut(share float64, series ...market.Series) Cut {
 	return must(f.market(series...).Cut(f.tb.Context(), share))
