@@ -7,13 +7,13 @@ import (
 	"github.com/assay/assay/market"
 )
 
-// Returns that correlate at 0.99 point opposite ways on one bar in 22; those of
-// two ordinary stocks, on one in three. Series are told apart once the count
-// passes one in five by a slack, which chance does once in millions of matches
-// even at 0.99 and 60 bars. The early slack also forgives a bad stretch.
+// Returns that correlate at 0.99 point opposite ways on one bar in 22 (one in 16
+// with the fat tails of stocks); those of two ordinary stocks, on one in three.
+// Series are told apart once the count passes one in six by a slack: a small one
+// for chance, and part of the way through a large one, which forgives a bad stretch.
 const (
 	earlySlack = 32
-	finalSlack = 4
+	finalSlack = 6
 )
 
 // directions counts the bars on which two series both moved.
@@ -29,7 +29,7 @@ func (d *directions) add(p pair) {
 	}
 }
 
-func (d directions) opposed(slack int) bool { return 5*(d.opposite-slack) > d.moved }
+func (d directions) opposed(slack int) bool { return 6*(d.opposite-slack) > d.moved }
 
 // sketch is the direction of each return that spans a series' usual step. It
 // tells unlike series apart 64 bars at a time, without reading their prices.
