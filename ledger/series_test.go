@@ -169,3 +169,11 @@ func TestACutBlobIsDamaged(t *testing.T) {
 		}
 	}
 }
+
+func TestAMemberWithGapsKeepsItsOwnTimes(t *testing.T) {
+	f := fresh(t)
+	f.try(stock(1, 0, 300), keep(stock(2, 0, 300), func(i int) bool { return i%7 < 5 }))
+	if got := f.try(stock(2, 0, 300)).Runs; got != 2 {
+		t.Errorf("runs = %d, want 2", got)
+	}
+}
