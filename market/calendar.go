@@ -101,6 +101,11 @@ func lowMedian[T Time | int](values []T) T {
 // Intraday reports whether bars are shorter than a day.
 func (c Calendar) Intraday() bool { return c.Interval < time.Duration(Day) }
 
+// Years returns the time from one bar to another.
+func (f *Frame) Years(c Calendar, from, to int) float64 {
+	return c.Years(f.Times[from], f.Times[to], to-from)
+}
+
 // Years returns the length of a stretch of bars that runs from one time to
 // another: by the calendar from a year up, and by the count of bars below that,
 // where weekends would distort it.

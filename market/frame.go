@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"iter"
 	"slices"
 )
 
@@ -54,6 +55,32 @@ func (f *Frame) CellFrom(symbol, bar int) int {
 func (f *Frame) BarFrom(t Time) int {
 	bar, _ := slices.BinarySearch(f.Times, t)
 	return bar
+}
+
+// ByTime yields every symbol and cell in order of time, and of symbol within a time.
+func (f *Frame) ByTime() iter.Seq2[int, int] {
+	return func(yield func(symbol, cell int) bool) {
+		next := make([]int, len(f.Times)+1)
+		for _, bar := range f.Bars {
+			next[bar+1]++
+		}
+		for bar := range f.Times {
+			next[bar+1] += next[bar]
+		}
+		order := make([]struct{ symbol, cell int32 }, f.Cells())
+		for s := range f.Symbols {
+			for c, end := f.Span(s); c < end; c++ {
+				at := &order[next[f.Bars[c]]]
+				at.symbol, at.cell = int32(s), int32(c)
+				next[f.Bars[c]]++
+			}
+		}
+		for _, at := range order {
+			if !yield(int(at.symbol), int(at.cell)) {
+				return
+			}
+		}
+	}
 }
 
 // When returns a bar's time as text.

@@ -1,0 +1,103 @@
+package measure
+
+import (
+	"slices"
+
+	"github.com/assay/assay/market"
+	"github.com/assay/assay/pipeline"
+	"github.com/assay/assay/result"
+	"github.com/assay/assay/split"
+	"github.com/assay/assay/stats"
+)
+
+// Outcome fills in r from what was traded on the tested bars of f. The first
+// strategy is the subject, and the last is buying and holding.
+func (y Yardstick) Outcome(r *result.Result, f *market.Frame, tested split.Range, out *pipeline.Outcome, factors []Series, threads int) (err error) {
+	subject, held := out.Strategies[0], out.Strategies[len(out.Strategies)-1]
+	if out.Model != nil {
+		y.Horizon = out.Model.Horizon
+	}
+	var trials [][]float64
+	for _, t := range out.Trials {
+		trials = append(trials, t.Returns)
+	}
+	r.PBO, r.Diagnostics = PBO(trials, threads), y.Diagnostics(subject.Returns, trials)
+	for i, t := range out.Strategies {
+		s, forecast := y.scored(f, t)
+		if r.Strategies = append(r.Strategies, s); i == 0 {
+			r.Diagnostics.Forecast = withSample(forecast, out.Model)
+		} else if t.Name == pipeline.Ridge {
+			r.Margin = new(y.Margin(subject.Returns, t.Returns))
+		}
+	}
+	if len(out.Trials) > 1 {
+		best, _ := y.scored(f, out.Best)
+		r.BestTrial, r.Search = &best, y.trials(out.Trials)
+	}
+	r.Windows, r.Paths = windows(f, tested, out), y.paths(f, out)
+	r.Warnings = slices.Concat(r.Warnings, subject.Warnings, y.doubts(subject.Run, held.Returns))
+	r.Diagnostics.BreakEvenBPS = BreakEven(subject.Run)
+	// A market that never moves explains nothing, which is no reason to fail.
+	r.Diagnostics.Market, _ = y.Exposure(subject.Returns, Series{Name: "market", Returns: held.Returns})
+	r.Diagnostics.Factors, err = y.Factors(Series{Times: f.Times[tested.From+1 : tested.To], Returns: subject.Returns}, factors)
+	return err
+}
+
+func (y Yardstick) scored(f *market.Frame, t pipeline.Traded) (s result.Strategy, forecast *result.Forecast) {
+	s = y.Traded(t.Name, f, t.Run)
+	if t.Outcome != nil {
+		forecast = y.Forecast(f, t.Score, t.Outcome)
+		s.IC = forecast.IC
+	}
+	return s, forecast
+}
+
+func withSample(f *result.Forecast, m *pipeline.SavedModel) *result.Forecast {
+	if f != nil && m != nil {
+		f.Params, f.Rows = m.Model.Params(), m.Rows
+		f.ByLabel, f.ByWindow = m.Rows/m.Horizon, m.Rows/max(m.Window, m.Horizon)
+	}
+	return f
+}
+
+func (y Yardstick) trials(trials []pipeline.Trial) (list []result.Trial) {
+	for _, t := range trials {
+		sharpe := stats.Sharpe(t.Returns, y.PerYear)
+		list = append(list, result.Trial{
+			Name: t.Name, InSampleSharpe: result.Number(t.InSample), Sharpe: result.Number(sharpe),
+			Tax: result.Number(t.InSample - sharpe), TimingRatio: result.Number(t.TimingRatio),
+		})
+	}
+	return list
+}
+
+// windows credits each window with the bars that follow its decisions.
+func windows(f *market.Frame, tested split.Range, out *pipeline.Outcome) (list []result.Window) {
+	for _, w := range out.Windows {
+		first, last := max(w.Test.From, tested.From), min(w.Test.To, tested.To-1)
+		if first >= last {
+			continue
+		}
+		window := result.Window{From: f.When(first + 1), To: f.When(last), Trial: w.Trial}
+		if w.Train.To > w.Train.From {
+			window.TrainFrom, window.TrainTo = f.When(w.Train.From), f.When(w.Train.To-1)
+		}
+		for _, t := range out.Strategies {
+			window.Returns = append(window.Returns, result.Number(stats.TotalReturn(t.Returns[first-tested.From:last-tested.From])))
+		}
+		list = append(list, window)
+	}
+	return list
+}
+
+func (y Yardstick) paths(f *market.Frame, out *pipeline.Outcome) *result.Paths {
+	if out.Paths == nil {
+		return nil
+	}
+	paths := &result.Paths{Splits: out.Splits}
+	for _, path := range out.Paths {
+		paths.Sharpes = append(paths.Sharpes, result.Number(stats.Sharpe(path.Returns, y.PerYear)))
+		paths.TimingRatios = append(paths.TimingRatios, result.Number(path.TimingRatio(f, y.PerYear)))
+	}
+	return paths
+}

@@ -1,0 +1,128 @@
+// Package measure turns returns and trades into the figures of a result, in the
+// same way for every command.
+package measure
+
+import (
+	"math"
+	"slices"
+
+	"github.com/assay/assay/market"
+	"github.com/assay/assay/result"
+	"github.com/assay/assay/stats"
+	"github.com/assay/assay/trade"
+)
+
+// bootstrapSeed is fixed, so that no interval can be rolled again.
+const bootstrapSeed = 1
+
+// Yardstick is what all the strategies of one result are measured by.
+type Yardstick struct {
+	PerYear, Years float64
+	Horizon        int       // bars for which returns may be related; 0 counts as 1
+	Trials         int       // how many strategies were tried
+	Sharpes        []float64 // the annual Sharpe ratios of those that are known
+}
+
+// spread returns the standard deviation of the trials' annual Sharpe ratios or,
+// with too few to measure, what chance alone would give.
+func (y Yardstick) spread() float64 {
+	if known := slices.DeleteFunc(slices.Clone(y.Sharpes), math.IsNaN); len(known) > 1 {
+		return stats.SD(known)
+	}
+	return 1 / math.Sqrt(y.Years)
+}
+
+// Strategy measures a series of returns.
+func (y Yardstick) Strategy(name string, returns []float64) result.Strategy {
+	sharpe := y.Margin(returns, nil)
+	return result.Strategy{
+		Name: name, Returns: returns, Equity: stats.Equity(returns),
+		TotalReturn: result.Number(stats.TotalReturn(returns)),
+		CAGR:        result.Number(stats.CAGR(returns, y.Years)),
+		Sharpe:      sharpe.Value, SharpeLow: sharpe.Low, SharpeHigh: sharpe.High,
+		Sortino:     result.Number(stats.Sortino(returns, y.PerYear)),
+		MaxDrawdown: result.Number(stats.MaxDrawdown(returns)),
+		PSR:         result.Number(stats.PSR(returns, 0)),
+		DSR:         result.Number(stats.DSR(returns, y.spread()/math.Sqrt(y.PerYear), float64(max(y.Trials, 1)))),
+	}
+}
+
+// Margin returns the Sharpe ratio of returns, less that of the paired returns
+// against unless they are nil.
+func (y Yardstick) Margin(returns, against []float64) result.Estimate {
+	value := stats.Sharpe(returns, y.PerYear)
+	if against != nil {
+		value -= stats.Sharpe(against, y.PerYear)
+	}
+	block := stats.BlockLength(len(returns), max(y.Horizon, 1))
+	low, high := stats.SharpeInterval(returns, against, y.PerYear, block, bootstrapSeed)
+	return result.Estimate{Value: result.Number(value), Low: result.Number(low), High: result.Number(high)}
+}
+
+// Traded measures a backtest on f.
+func (y Yardstick) Traded(name string, f *market.Frame, run *trade.Run) result.Strategy {
+	wins := 0.0
+	for _, t := range run.Trades {
+		if t.Profit > 0 {
+			wins++
+		}
+	}
+	s := y.Strategy(name, run.Returns)
+	s.Trading = &result.Trading{
+		Trades: len(run.Trades), WinRate: result.Number(wins / float64(len(run.Trades))),
+		TimingRatio: result.Number(run.TimingRatio(f, y.PerYear)), IC: result.Undefined(),
+		Turnover: result.Number(run.Turnover / y.Years), Exposure: result.Number(run.Exposure),
+	}
+	return s
+}
+
+// Diagnostics gives the views that need only the subject's returns and those of
+// the trials that it was chosen from.
+func (y Yardstick) Diagnostics(subject []float64, trials [][]float64) *result.Diagnostics {
+	d := &result.Diagnostics{
+		ExpectedBest:    result.Number(stats.ExpectedMax(y.spread(), float64(y.Trials))),
+		EffectiveTrials: 1,
+		MinTrackRecord:  result.Number(stats.MinTrackRecord(subject, 0) / y.PerYear),
+		BreakEvenBPS:    result.Undefined(),
+	}
+	if len(trials) > 1 {
+		d.EffectiveTrials = result.Number(stats.EffectiveTrials(trials))
+	}
+	return d
+}
+
+// BreakEven returns the cost, in basis points, at which a run's mean return
+// would be 0. It is negative if the run loses money even for free.
+func BreakEven(run *trade.Run) result.Number {
+	return result.Number(1e4 * (stats.Mean(run.Returns)*float64(len(run.Returns)) + run.Costs) / run.Turnover)
+}
+
+// PBO returns the probability of backtest overfitting among the trials.
+func PBO(trials [][]float64, threads int) result.Number {
+	const blocks = 16
+	if len(trials) < 2 {
+		return result.Undefined()
+	}
+	return result.Number(stats.PBO(trials, blocks, threads).PBO)
+}
+
+// doubts returns the checks that a profitable subject fails. They cost the
+// verdict too much power to be gates, so they are warnings.
+func (y Yardstick) doubts(run *trade.Run, held []float64) (warnings []string) {
+	r := run.Returns
+	if !(stats.Mean(r) > 0) {
+		return nil
+	}
+	if first, second := stats.Mean(r[:len(r)/2]), stats.Mean(r[len(r)/2:]); second <= 0 {
+		warnings = append(warnings, "All of the profit came in the first half of the test.")
+	} else if first <= 0 {
+		warnings = append(warnings, "All of the profit came in the second half of the test.")
+	}
+	if stats.Mean(r)*float64(len(r)) <= run.Costs {
+		warnings = append(warnings, "At twice the costs there would be no profit.")
+	}
+	if stats.Sharpe(r, y.PerYear) < stats.Sharpe(held, y.PerYear) {
+		warnings = append(warnings, "Buying and holding had the higher Sharpe ratio.")
+	}
+	return warnings
+}

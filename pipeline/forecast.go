@@ -1,0 +1,132 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/assay/assay/feature"
+	"github.com/assay/assay/internal/parallel"
+	"github.com/assay/assay/label"
+	"github.com/assay/assay/market"
+	"github.com/assay/assay/model"
+	"github.com/assay/assay/split"
+	"github.com/assay/assay/study"
+	"github.com/assay/assay/trade"
+)
+
+// A source scores the cells of a market without looking ahead.
+type source interface {
+	forecast(ctx context.Context, on *stage) (*forecast, error)
+}
+
+// A forecast has one value a cell, NaN where there is no opinion.
+type forecast struct {
+	signals trade.Signals // what the policy reads
+	score   []float64     // what is shown, and compared with outcome
+	outcome []float32     // nil unless the scores come from a model
+	fits    []fit         // one a fold
+}
+
+type fit struct {
+	model model.Model
+	rows  int
+	bars  split.Range // of its training rows
+}
+
+// holding is the source that is always fully invested.
+type holding struct{}
+
+func (holding) forecast(_ context.Context, on *stage) (*forecast, error) {
+	return invested(on.frame), nil
+}
+
+func invested(f *market.Frame) *forecast { return weighted(slices.Repeat([]float64{1}, f.Cells())) }
+
+// weighted returns the forecast whose scores are positions.
+func weighted(positions []float64) *forecast {
+	return &forecast{signals: trade.Signals{Score: positions}, score: positions}
+}
+
+// learned is the source that refits a model for each fold.
+type learned struct {
+	study    study.Study
+	kind     kind
+	features *feature.Set
+	learner  model.Learner
+	split    split.Settings // with its lengths filled in
+	warmUp   int
+	folds    []split.Fold
+}
+
+// callsSides reports whether the model calls buy, hold or sell.
+func (l *learned) callsSides() bool {
+	return l.study.Label.Kind == label.Direction && !l.kind.regresses && !l.kind.isRule()
+}
+
+func (l *learned) forecast(ctx context.Context, on *stage) (*forecast, error) {
+	scored, trained, unit := on.labelled(l.features, l.study.Label)
+	fc := l.blank(scored, unit)
+	fc.fits = make([]fit, len(l.folds))
+	err := parallel.For(ctx, on.threads, len(l.folds), func(i int) (err error) {
+		k := len(l.folds) - 1 - i // the longest first, so that threads finish together
+		if fc.fits[k], err = l.fit(ctx, on.frame, trained, l.folds[k], k); err == nil {
+			l.predict(fc, fc.fits[k].model, scored, l.folds[k].Test[0])
+		}
+		return err
+	})
+	return fc, err
+}
+
+func (l *learned) blank(d model.Dataset, unit []float64) *forecast {
+	fc := &forecast{score: market.Missing(len(unit)), outcome: d.Outcome}
+	if fc.signals = (trade.Signals{Score: fc.score, Volatility: unit}); l.callsSides() {
+		fc.signals.Score = market.Missing(len(unit))
+	}
+	return fc
+}
+
+func (l *learned) fit(ctx context.Context, f *market.Frame, d model.Dataset, fold split.Fold, index int) (fit, error) {
+	var rows []int32
+	for _, r := range fold.Train {
+		rows = append(rows, d.Between(int32(r.From), int32(r.To)).Before(int32(r.To)).Rows...)
+	}
+	m, err := l.learner.Fit(ctx, d.View(rows), uint64(l.study.Seed)*0x9e3779b97f4a7c15+uint64(index))
+	if err != nil {
+		return fit{}, fmt.Errorf("fitting %s for the window from %s: %w", l.study.Model.Kind, f.When(fold.Test[0].From), err)
+	}
+	result := fit{model: m, rows: len(rows)}
+	if len(rows) > 0 {
+		result.bars = split.Range{From: int(d.Bar[rows[0]]), To: int(d.Bar[rows[len(rows)-1]]) + 1}
+	}
+	return result, nil
+}
+
+// predict fills in the forecast for the rows on some bars.
+func (l *learned) predict(fc *forecast, m model.Model, d model.Dataset, bars split.Range) {
+	d = d.Between(int32(bars.From), int32(bars.To))
+	d.Outcome, d.Class = nil, nil // so that no model can read them by mistake
+	p := m.Predict(d)
+	for i, row := range d.Rows {
+		if score := float64(p.Score[i]); !math.IsInf(score, 0) {
+			fc.score[row] = score
+		}
+		if l.callsSides() {
+			fc.signals.Score[row] = side(p.Probability[3*i:][:3])
+		}
+	}
+}
+
+// side returns the position that the likeliest class calls for. Hold has no
+// opinion, and so keeps the position.
+func side(p []float32) float64 {
+	switch {
+	case p[label.Buy] > max(p[label.Hold], p[label.Sell]):
+		return 1
+	case p[label.Sell] > max(p[label.Hold], p[label.Buy]):
+		return -1
+	default:
+		return math.NaN()
+	}
+}

@@ -1,0 +1,172 @@
+package pipeline
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/assay/assay/feature"
+	"github.com/assay/assay/internal/setting"
+	"github.com/assay/assay/market"
+	"github.com/assay/assay/split"
+	"github.com/assay/assay/study"
+	"github.com/assay/assay/trade"
+)
+
+// fewestTestBars is the shortest test that is worth a table of figures.
+const fewestTestBars = 20
+
+// Plan is a study laid out on a market. It is safe for concurrent use.
+type Plan struct {
+	Study    study.Study
+	Frame    *market.Frame // as it is traded: without opens that nobody could have had
+	Calendar market.Calendar
+	Tested   split.Range // the bars on which out-of-sample decisions are made
+	Warnings []string
+
+	subject   contender
+	baselines []contender
+	windows   []split.Range
+	layout    layout
+	hash      func() string
+}
+
+// TooFewBars is the error for a market that is too short for its study.
+type TooFewBars struct {
+	Have, WarmUp, Train int
+}
+
+// Need returns the fewest bars that would do.
+func (e *TooFewBars) Need() int { return e.WarmUp + e.Train + fewestTestBars + 1 }
+
+func (e *TooFewBars) Error() string {
+	return fmt.Sprintf("there are %d bars, and this study needs at least %d: %d for its features to warm up, %d to train on and %d to test; "+
+		"give a longer history, or shorten split.train", e.Have, e.Need(), e.WarmUp, e.Train, fewestTestBars+1)
+}
+
+// New lays the study out on f. The study's data settings and holdout are the
+// caller's business: f is all that the study may see. If program is not nil it
+// is the subject, in place of the study's model.
+func New(s study.Study, f *market.Frame, program *Program) (*Plan, error) {
+	trials, err := s.Trials()
+	if err != nil {
+		return nil, err
+	}
+	if err := f.Validate(); err != nil {
+		return nil, err
+	}
+	p := &Plan{Study: s, Calendar: f.Calendar(), layout: layoutOf(f), hash: sync.OnceValue(f.Hash)}
+	p.Frame, p.Warnings = Tradable(f)
+
+	c := &contenders{frame: p.Frame, features: map[string]*feature.Set{}, learned: map[string]*learned{}}
+	if program == nil {
+		p.subject, err = c.subject(trials)
+	} else {
+		p.subject, err = program.contender(trials)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if p.baselines, err = c.baselines(s, trials, p.subject.name); err != nil {
+		return nil, err
+	}
+	earliest := 0
+	if program != nil {
+		earliest = f.BarFrom(program.TrainedUntil + 1)
+	}
+	if err := p.schedule(c.all, earliest); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Tradable returns f without the opens that were copied from the previous
+// close, and a warning if there were any.
+func Tradable(f *market.Frame) (*market.Frame, []string) {
+	f, copied := f.WithoutCopiedOpens(openingCalendar(f))
+	if copied == 0 {
+		return f, nil
+	}
+	return f, []string{fmt.Sprintf("%d opens only repeat the previous close, so nobody could have traded at them. Orders on those bars fill at the close.", copied)}
+}
+
+// openingCalendar reads the calendar from the first weeks alone, so that later
+// bars can move nothing that depends on it.
+func openingCalendar(f *market.Frame) market.Calendar {
+	const days, bars = 35, 30
+	return market.CalendarOf(f.Times[:min(max(f.BarFrom(f.Times[0]+days*market.Day), bars), len(f.Times))])
+}
+
+// schedule fixes the test dates, which all trials share, and each one's folds.
+func (p *Plan) schedule(sources []*learned, earliest int) error {
+	short, calendar := &TooFewBars{Have: len(p.Frame.Times)}, openingCalendar(p.Frame)
+	stage := p.stage(p.Frame, 1)
+	for _, l := range sources {
+		warmUp, err := stage.warmUp(l.features)
+		if err != nil {
+			return err
+		}
+		short.WarmUp = max(short.WarmUp, warmUp)
+	}
+	for _, l := range sources {
+		s := l.study.Split.On(calendar)
+		if s.Kind == split.Single && l.study.Split.Train == 0 {
+			s.Train = max(s.Train, (short.Have-short.WarmUp)*4/5)
+		}
+		if h := l.study.Label.Horizon; s.Train < 2*(h+1) {
+			return setting.Errorf("split.train", "%d bars leave too few rows once labels of horizon %d are purged; use at least %d", s.Train, h, 2*(h+1))
+		}
+		l.split, short.Train = s, max(short.Train, s.Train+s.Embargo)
+	}
+	if short.Have < short.Need() {
+		return short
+	}
+	p.Tested = split.Range{From: max(short.WarmUp+short.Train, earliest), To: short.Have}
+	if left := p.Tested.To - p.Tested.From; left <= fewestTestBars {
+		return fmt.Errorf("only %d bars follow the end of the program's training, and a test needs %d; give later bars", left, fewestTestBars+1)
+	}
+	for _, l := range sources {
+		l.warmUp, l.folds = short.WarmUp, l.split.WalkForward(p.Tested)
+	}
+	for _, fold := range sources[0].folds {
+		p.windows = append(p.windows, fold.Test[0])
+	}
+	return nil
+}
+
+// Years returns the length of the test.
+func (p *Plan) Years() float64 { return p.Frame.Years(p.Calendar, p.Tested.From, p.Tested.To-1) }
+
+// Work estimates the cost of one rerun of the subject, in passes of one
+// network weight over one row.
+func (p *Plan) Work() float64 {
+	const perCell = 3000 // features, a surrogate and a backtest
+	work := perCell * float64(p.Frame.Cells()) * float64(len(p.subject.trials))
+	rows := p.layout.dataset()
+	for _, l := range p.subject.sources() {
+		if l.kind.isRule() {
+			continue
+		}
+		for _, fold := range l.folds {
+			n := rows.Between(int32(fold.Train[0].From), int32(fold.Train[0].To)).Len()
+			work += float64(n) * l.kind.work(l.study, len(l.features.Names()))
+		}
+	}
+	return work
+}
+
+// Columns returns the frame's columns that any trial's features read, sorted.
+func (p *Plan) Columns() (columns []string) {
+	for _, c := range append([]contender{p.subject}, p.baselines...) {
+		for _, l := range c.sources() {
+			columns = append(columns, l.features.Columns()...)
+		}
+	}
+	slices.Sort(columns)
+	return slices.Compact(columns)
+}
+
+// timingRatio returns a run's timing ratio, which is 0 wherever it is undefined.
+func (p *Plan) timingRatio(f *market.Frame, run *trade.Run) float64 {
+	return run.TimingRatio(f, p.Calendar.BarsPerYear)
+}

@@ -1,0 +1,86 @@
+package pipeline
+
+import (
+	"context"
+	"math"
+
+	"github.com/assay/assay/market"
+	"github.com/assay/assay/split"
+	"github.com/assay/assay/stats"
+)
+
+// Run runs the subject and its baselines on the real market. progress, if not
+// nil, is told how many of the subject's trials are done.
+func (p *Plan) Run(ctx context.Context, threads int, progress func(done, of int)) (*Outcome, error) {
+	on, out := p.stage(p.Frame, threads), &Outcome{Statistic: math.Inf(-1)}
+	picks, err := p.walk(ctx, on, p.subject, func(t *trial, fc *forecast) {
+		traded := t.traded(t.name, p.Frame, fc, p.Tested)
+		record := Trial{t.name, traded.Returns, p.timingRatio(p.Frame, traded.Run), math.NaN()}
+		if len(p.subject.trials) > 1 {
+			record.InSample = p.inSample(on, t, fc)
+		}
+		if out.Trials = append(out.Trials, record); record.TimingRatio > out.Statistic {
+			out.Statistic, out.Best = record.TimingRatio, traded
+		}
+		if progress != nil {
+			progress(len(out.Trials), len(p.subject.trials))
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	out.Strategies, out.Windows = []Traded{picks.traded(p.subject.name)}, picks.windows()
+	last := picks.list[len(picks.list)-1]
+	if l, ok := last.trial.source.(*learned); ok {
+		out.Model = l.save(p.Frame, last.trial, last.fit)
+		if l.split.Kind == split.CPCV {
+			if out.Paths, out.Splits, err = p.paths(ctx, on, last.trial, l); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, baseline := range p.baselines {
+		if picks, err = p.walk(ctx, on, baseline, nil); err != nil {
+			return nil, err
+		}
+		out.Strategies = append(out.Strategies, picks.traded(baseline.name))
+	}
+	return out, nil
+}
+
+// walk runs each of a contender's trials, shows it to visit, and picks one for each window.
+func (p *Plan) walk(ctx context.Context, on *stage, c contender, visit func(*trial, *forecast)) (*picks, error) {
+	picked := p.newPicks(on.frame, len(c.trials) > 1)
+	for _, t := range c.trials {
+		fc, err := on.forecastOf(ctx, t.source)
+		if err != nil {
+			return nil, err
+		}
+		if picked.consider(t, fc); visit != nil {
+			visit(t, fc)
+		}
+	}
+	return picked, nil
+}
+
+func (t *trial) traded(name string, f *market.Frame, fc *forecast, bars split.Range) Traded {
+	return Traded{
+		Name: name, Run: t.backtest(f, fc, bars), Score: fc.score, Outcome: fc.outcome,
+		policy: t.policy, signals: fc.signals, settings: t.study.Trade,
+	}
+}
+
+// inSample trades each fold's model on the very rows that it learned from.
+func (p *Plan) inSample(on *stage, t *trial, fc *forecast) float64 {
+	l := t.source.(*learned) // only learned trials can be searched
+	scored, _, unit := on.labelled(l.features, l.study.Label)
+	sum := 0.0
+	for _, fit := range fc.fits {
+		known := l.blank(scored, unit)
+		l.predict(known, fit.model, scored, fit.bars)
+		if sharpe := stats.Sharpe(t.backtest(on.frame, known, fit.bars).Returns, p.Calendar.BarsPerYear); !math.IsNaN(sharpe) {
+			sum += sharpe
+		}
+	}
+	return sum / float64(len(fc.fits))
+}

@@ -1,0 +1,111 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/assay/assay/feature"
+	"github.com/assay/assay/label"
+	"github.com/assay/assay/market"
+	"github.com/assay/assay/model"
+)
+
+// layout is what the real market and its surrogates share: which cells exist.
+type layout struct {
+	byTime, bar, symbol []int32
+}
+
+func layoutOf(f *market.Frame) layout {
+	l := layout{byTime: make([]int32, 0, f.Cells()), bar: f.Bars, symbol: make([]int32, f.Cells())}
+	for symbol, cell := range f.ByTime() {
+		l.symbol[cell], l.byTime = int32(symbol), append(l.byTime, int32(cell))
+	}
+	return l
+}
+
+func (l layout) dataset() model.Dataset {
+	return model.Dataset{Rows: l.byTime, Bar: l.bar, Symbol: l.symbol}
+}
+
+// A stage is one market, real or not, on which trials are run in turn. It keeps
+// the last thing of each sort that it made: trials come in an order in which
+// that shares nearly all their work, and memory stays flat.
+type stage struct {
+	frame      *market.Frame
+	layout     layout
+	threads    int
+	volatility []float64
+
+	features *feature.Set
+	defined  model.Dataset // the rows on which all of those are defined
+
+	source   source
+	forecast *forecast
+}
+
+func (p *Plan) stage(f *market.Frame, threads int) *stage {
+	return &stage{frame: f, layout: p.layout, threads: threads, volatility: feature.Volatility(f)}
+}
+
+func (s *stage) forecastOf(ctx context.Context, from source) (fc *forecast, err error) {
+	if s.source != from {
+		if fc, err = from.forecast(ctx, s); err != nil {
+			return nil, err
+		}
+		s.source, s.forecast = from, fc
+	}
+	return s.forecast, ctx.Err()
+}
+
+// rows returns the rows on which every feature is defined.
+func (s *stage) rows(set *feature.Set) model.Dataset {
+	if s.features == set {
+		return s.defined
+	}
+	s.defined = model.Dataset{} // frees the last matrix before the next is made
+	d := s.layout.dataset()
+	d.Features, d.Matrix = set.Names(), set.Matrix(s.frame)
+	s.features, s.defined = set, keep(d, func(row int32) bool { return !slices.ContainsFunc(d.Row(row), isNaN) })
+	return s.defined
+}
+
+// labelled returns the rows that can be scored, and those of them that can be trained on.
+func (s *stage) labelled(set *feature.Set, settings label.Settings) (scored, trained model.Dataset, unit []float64) {
+	labels := label.Make(s.frame, s.volatility, settings)
+	d := s.rows(set)
+	d.Outcome, d.Known, d.Class, d.Classes = labels.Outcome, labels.Known, labels.Class, settings.Classes()
+	return d, keep(d, func(row int32) bool { return labels.Usable[row] }), labels.Unit
+}
+
+func keep(d model.Dataset, wanted func(row int32) bool) model.Dataset {
+	return d.View(slices.DeleteFunc(slices.Clone(d.Rows), func(row int32) bool { return !wanted(row) }))
+}
+
+func isNaN(x float32) bool { return math.IsNaN(float64(x)) }
+
+// volatilityWindow is the count of bars before feature.Volatility, and so any label, is defined.
+const volatilityWindow = 20
+
+// warmUp returns the first bar with a row to learn from.
+func (s *stage) warmUp(set *feature.Set) (int, error) {
+	d := s.rows(set)
+	for _, row := range d.Rows {
+		if !math.IsNaN(s.volatility[row]) {
+			return int(d.Bar[row]), nil
+		}
+	}
+	if need := max(set.Window(), volatilityWindow); len(s.frame.Times) <= need {
+		return need, nil // the caller says how many bars are missing
+	}
+	if d.Len() > 0 || !slices.ContainsFunc(s.volatility, func(v float64) bool { return v > 0 }) {
+		return 0, fmt.Errorf("the prices never move, or no symbol has more than %d bars, so there is nothing to learn", volatilityWindow)
+	}
+	for j, name := range d.Features {
+		if !slices.ContainsFunc(s.layout.byTime, func(row int32) bool { return !isNaN(d.Row(row)[j]) }) {
+			return 0, fmt.Errorf("feature %s is undefined on every bar; see its values with `assay features`", name)
+		}
+	}
+	return 0, fmt.Errorf("there is no bar on which all %d features are defined; see their values with `assay features`", len(d.Features))
+}

@@ -1,0 +1,36 @@
+package study
+
+import (
+	"embed"
+	"strings"
+
+	"github.com/assay/assay/internal/setting"
+)
+
+//go:embed recipes/*.toml
+var recipes embed.FS
+
+// DefaultRecipe names the recipe that spells out every default.
+const DefaultRecipe = "default"
+
+// Recipes lists the ready-made studies.
+func Recipes() []string {
+	names := []string{DefaultRecipe}
+	files, _ := recipes.ReadDir("recipes") // embedded, so it is there
+	for _, file := range files {
+		names = append(names, strings.TrimSuffix(file.Name(), ".toml"))
+	}
+	return names
+}
+
+// Recipe returns a ready-made study as commented TOML. Its first line says what it is.
+func Recipe(name string) (string, error) {
+	if err := setting.OneOf("recipe", name, Recipes()...); err != nil {
+		return "", err
+	}
+	if name == DefaultRecipe {
+		return "# Every key at its default: a small network on ten compact features.\n\n" + Default().TOML(), nil
+	}
+	text, err := recipes.ReadFile("recipes/" + name + ".toml")
+	return string(text), err
+}
