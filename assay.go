@@ -1,0 +1,36 @@
+// Package assay trains neural networks on market data and says whether their
+// edge is real.
+//
+// [Run] tests a study walk-forward beside its baselines, reruns it on markets in
+// which no edge can exist, and counts it among all the tries in the user's
+// ledger. This package adds the files and the ledger to package pipeline, which
+// does the computing; packages study and result hold what goes in and comes out.
+package assay
+
+import (
+	"github.com/assay/assay/market"
+	"github.com/assay/assay/pipeline"
+)
+
+// Options say where a job reads and writes. None but Program changes what it
+// finds. The zero value uses all cores and the user's ledger, and writes no files.
+type Options struct {
+	Frame   *market.Frame // bars in memory, in place of the study's files
+	Out     string        // the folder for the report and the other files
+	Threads int
+	Home    string // the ledger's folder, in place of ASSAY_HOME or the user's data folder
+	// NoLedger neither counts the run nor locks any dates. It is for generated
+	// markets: on real ones, a try that is not counted is a way to fool oneself.
+	NoLedger bool
+	Factors  []string          // files of factor returns to measure exposure to
+	Program  *pipeline.Program // an outside strategy to judge, in place of the study's model
+	// Progress is told that done steps of a stage, of at most total, are
+	// finished. It may be called from any goroutine, but from one at a time.
+	Progress func(stage string, done, total int)
+}
+
+func (o Options) progress(stage string, done, total int) {
+	if o.Progress != nil {
+		o.Progress(stage, done, total)
+	}
+}

@@ -1,0 +1,55 @@
+package assay
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+
+	"github.com/assay/assay/internal/measure"
+	"github.com/assay/assay/market"
+	"github.com/assay/assay/market/load"
+	"github.com/assay/assay/pipeline"
+	"github.com/assay/assay/result"
+	"github.com/assay/assay/split"
+	"github.com/assay/assay/study"
+)
+
+// Backtest prices target weights, a table of time, symbol and weight, beside
+// buying and holding. Each time is the bar at whose close the weight was decided.
+// Only the study's data and trade settings apply. It gives no verdict, since it
+// cannot know how the weights were found, and the ledger does not count it.
+func Backtest(ctx context.Context, s study.Study, name string, positions io.Reader, o Options) (*result.Result, error) {
+	j, err := start(ctx, s, o)
+	if err != nil {
+		return nil, err
+	}
+	f, copied := pipeline.Tradable(j.data.Frame)
+	weights, warnings, err := load.Weights(ctx, name, positions, f)
+	if err != nil {
+		return nil, err
+	}
+	tested := split.Range{From: firstBar(f, weights), To: len(f.Times)}
+	if tested.From >= tested.To-1 {
+		return nil, errors.New(name + ": no weight is decided before the last bar, so nothing could be traded")
+	}
+	out, calendar := pipeline.Price(f, weights, s.Trade, tested), f.Calendar()
+	r := j.blank("backtest", f, calendar, tested)
+	r.Warnings = append(append(r.Warnings, copied...), warnings...)
+	y := measure.Yardstick{PerYear: calendar.BarsPerYear, Years: r.Data.ScoredYears, Trials: 1 + s.Verdict.Declared}
+	if err := y.Outcome(r, f, tested, out, j.factors, o.Threads); err != nil {
+		return nil, err
+	}
+	return r, o.write(r, f, out)
+}
+
+// firstBar returns the first bar on which any cell has a value.
+func firstBar(f *market.Frame, values []float64) int {
+	first := len(f.Times)
+	for cell, v := range values {
+		if !math.IsNaN(v) {
+			first = min(first, int(f.Bars[cell]))
+		}
+	}
+	return first
+}

@@ -1,0 +1,124 @@
+package assay
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+
+	"github.com/assay/assay/internal/atomicfile"
+	"github.com/assay/assay/internal/table"
+	"github.com/assay/assay/market"
+	"github.com/assay/assay/pipeline"
+	"github.com/assay/assay/report"
+	"github.com/assay/assay/result"
+)
+
+// outFiles are what a folder of results may hold. The first marks it as one.
+var outFiles = []string{"result.json", "report.html", "study.toml", "returns.csv", "predictions.csv", "trades.csv", "model.json"}
+
+// checkOut refuses a folder in which a result would replace a file of the user's own.
+func checkOut(dir string) error {
+	if dir == "" {
+		return nil
+	}
+	var earlier struct {
+		Format  int
+		Command string
+	}
+	if text, err := os.ReadFile(filepath.Join(dir, outFiles[0])); err == nil && json.Unmarshal(text, &earlier) == nil && earlier.Format > 0 && earlier.Command != "" {
+		return nil
+	}
+	for _, name := range outFiles {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return fmt.Errorf("the results would replace %s; give --out a folder of its own", filepath.Join(dir, name))
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%w; give --out a folder that can be written to", err)
+		}
+	}
+	return nil
+}
+
+// write puts a result's files in the Out folder, in place of an earlier result's.
+// out, which was traded on f, is nil if only returns are known.
+func (o Options) write(r *result.Result, f *market.Frame, out *pipeline.Outcome) (err error) {
+	if o.Out == "" {
+		return nil
+	}
+	if r.Out, err = filepath.Abs(o.Out); err != nil {
+		return err
+	}
+	writers := map[string]func(io.Writer) error{
+		"result.json": func(w io.Writer) error { return writeJSON(w, r) },
+		"report.html": func(w io.Writer) error { return report.HTML(w, r) },
+		"returns.csv": func(w io.Writer) error { return writeReturns(w, r) },
+	}
+	if out != nil {
+		writers["study.toml"] = func(w io.Writer) error { _, err := io.WriteString(w, r.Study); return err }
+		writers["predictions.csv"] = func(w io.Writer) error { return writePredictions(w, f, out.Strategies[0]) }
+		writers["trades.csv"] = func(w io.Writer) error { return writeTrades(w, f, out.Strategies[0]) }
+		if out.Model != nil {
+			writers["model.json"] = func(w io.Writer) error { return json.NewEncoder(w).Encode(out.Model) }
+		}
+	}
+	if err := os.MkdirAll(o.Out, 0o777); err != nil {
+		return err
+	}
+	for _, name := range outFiles {
+		path := filepath.Join(o.Out, name)
+		if writers[name] != nil {
+			err = atomicfile.Write(path, writers[name])
+		} else if err = os.Remove(path); errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+func writeReturns(w io.Writer, r *result.Result) error {
+	header := []string{"time"}
+	for _, s := range r.Strategies {
+		header = append(header, s.Name)
+	}
+	out := table.NewWriter(w, header...)
+	for i, time := range r.Times {
+		out.Text(time)
+		for _, s := range r.Strategies {
+			out.Number(s.Returns[i])
+		}
+		out.End()
+	}
+	return out.Flush()
+}
+
+func writePredictions(w io.Writer, f *market.Frame, t pipeline.Traded) error {
+	out := table.NewWriter(w, "time", "symbol", "score", "weight")
+	for symbol, cell := range f.ByTime() {
+		if !math.IsNaN(t.Target[cell]) {
+			out.Text(f.When(int(f.Bars[cell])), f.Symbols[symbol]).Number(t.Score[cell], t.Target[cell]).End()
+		}
+	}
+	return out.Flush()
+}
+
+func writeTrades(w io.Writer, f *market.Frame, t pipeline.Traded) error {
+	out := table.NewWriter(w, "symbol", "side", "entry_time", "exit_time", "entry_price", "exit_price", "profit", "return", "reason")
+	for _, trip := range t.Trades {
+		out.Text(f.Symbols[trip.Symbol], trip.Side.String(), f.When(trip.EntryBar), f.When(trip.ExitBar)).
+			Number(trip.EntryPrice, trip.ExitPrice, trip.Profit, trip.Return).Text(trip.Reason.String()).End()
+	}
+	return out.Flush()
+}

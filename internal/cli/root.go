@@ -1,0 +1,122 @@
+// Package cli is the command line. Each command has a file, which parses, calls
+// the library and prints.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay/assay/internal/gate"
+	"github.com/assay/assay/internal/setting"
+	"github.com/assay/assay/report"
+)
+
+// The exit statuses.
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitGate        = 3
+	exitInterrupted = 130
+)
+
+// app is what all commands share: the streams and the flags that work everywhere.
+type app struct {
+	stdout, stderr io.Writer
+	json           bool
+	threads        int
+	seed           int64
+	sets           []string
+	started        bool // the arguments were accepted and a command began
+	printed        bool // its one JSON object is out
+}
+
+// Main runs the command line and returns its exit status.
+func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	a := &app{stdout: stdout, stderr: stderr}
+	root := a.root()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	status := exitFailure
+	_, misset := errors.AsType[*setting.Error](err)
+	switch {
+	case ctx.Err() != nil:
+		status, err = exitInterrupted, errors.New("interrupted")
+	case !a.started:
+		status, err = exitUsage, fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
+		a.json = slices.Contains(args, "--json") // parsing may have stopped short of it
+	case misset:
+		status = exitUsage
+	case gate.Closed(err):
+		status = exitGate
+	}
+	for line := range strings.SplitSeq("assay: "+err.Error(), "\n") {
+		fmt.Fprintln(stderr, report.Printable(line))
+	}
+	if a.json && !a.printed {
+		_ = a.printJSON(map[string]string{"error": err.Error()}) // the failure is on stderr already
+	}
+	return status
+}
+
+func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:           "assay",
+		Short:         "Train neural networks on market data, and learn whether their edge is real",
+		Example:       "  assay demo\n  assay run META.csv",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			if err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
+				return err
+			}
+			a.started = true
+			if a.threads > 0 {
+				runtime.GOMAXPROCS(min(a.threads, runtime.NumCPU()))
+			}
+			return setting.Between("--threads", a.threads, 0, 4096)
+		},
+	}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		root.Version = build.Main.Version
+	}
+	flags := root.PersistentFlags()
+	flags.StringArrayVar(&a.sets, "set", nil, "change a key of the study, as in --set model.hidden=[4]; repeats")
+	flags.Int64Var(&a.seed, "seed", 1, "the seed of everything random")
+	flags.IntVar(&a.threads, "threads", 0, "cores to use (default all); results do not depend on it")
+	flags.BoolVar(&a.json, "json", false, "print one JSON object")
+
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, c := range commands {
+			c.GroupID = title
+			root.AddCommand(c)
+		}
+	}
+	group("Studies", a.demo(), a.initStudy(), a.run(), a.holdout())
+	group("Data", a.convert(), a.synth(), a.features())
+	group("Other people's strategies", a.backtest())
+	return root
+}
+
+func (a *app) printJSON(value any) error {
+	a.printed = true
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/assay/assay/internal/setting"
+	"github.com/assay/assay/study"
+)
+
+// withStudy gives a command the --study flag, and runs it on the study that its arguments describe.
+func (a *app) withStudy(command *cobra.Command, run func(*cobra.Command, study.Study) error) *cobra.Command {
+	path := command.Flags().String("study", "", "a study file; assay init writes one")
+	command.RunE = func(command *cobra.Command, files []string) (err error) {
+		s := study.Default()
+		if *path != "" {
+			if s, err = study.Load(*path); err != nil {
+				return err
+			}
+		}
+		if err := a.override(command, &s); err != nil {
+			return err
+		}
+		if len(files) > 0 {
+			s.Data.Files = files
+		}
+		if len(s.Data.Files) == 0 {
+			return setting.Errorf("", "name a price file, as in `%s META.csv`, or a study that has data.files", command.CommandPath())
+		}
+		return run(command, s)
+	}
+	return command
+}
+
+// override applies --set and --seed.
+func (a *app) override(command *cobra.Command, s *study.Study) error {
+	for _, assignment := range a.sets {
+		if err := s.Set(assignment); err != nil {
+			return err
+		}
+	}
+	if command.Flags().Changed("seed") {
+		s.Seed = a.seed
+	}
+	return s.Validate()
+}

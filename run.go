@@ -1,0 +1,95 @@
+package assay
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/assay/assay/ledger"
+	"github.com/assay/assay/pipeline"
+	"github.com/assay/assay/result"
+	"github.com/assay/assay/study"
+	"github.com/assay/assay/verdict"
+)
+
+// Run trains the study's model walk-forward, trades it after costs beside its
+// baselines, and judges whether its edge is real. The run is in the ledger
+// before its result is returned; if it is interrupted, running it again goes on
+// from the surrogates that were finished.
+func Run(ctx context.Context, s study.Study, o Options) (*result.Result, error) {
+	return withLedger(ctx, s, o, (*job).run)
+}
+
+func (j *job) run(ctx context.Context) (*result.Result, error) {
+	p, cut, err := j.unlocked(ctx)
+	if err != nil {
+		return nil, err
+	}
+	out, err := j.fit(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	entry := alone(j.try("run", p, out))
+	if j.ledger != nil {
+		if entry, err = j.market.Record(ctx, cut, j.try("run", p, out)); err != nil {
+			return nil, err
+		}
+	}
+	r, err := j.findings("run", p, out, entry)
+	if err != nil {
+		return nil, err
+	}
+	j.noteLock(r, p.Frame, cut)
+	if r.Judgement, err = j.test(ctx, p, out, entry); err != nil {
+		return nil, err
+	}
+	if err := j.write(r, p.Frame, out); err != nil {
+		return nil, err
+	}
+	return r, j.finish(ctx, entry, r, ledger.Summary{Verdict: string(r.Verdict), P: float64(r.PValue), LedgerP: float64(r.LedgerPValue)})
+}
+
+func (j *job) fit(ctx context.Context, p *pipeline.Plan) (*pipeline.Outcome, error) {
+	j.progress("Fitting", 0, 1)
+	return p.Run(ctx, j.Threads, func(done, of int) { j.progress("Fitting", done, of) })
+}
+
+// test reruns the study on surrogates, but for those that the ledger has from an earlier attempt.
+func (j *job) test(ctx context.Context, p *pipeline.Plan, out *pipeline.Outcome, entry ledger.Entry) (_ *result.Judgement, err error) {
+	var finished map[int]float64
+	if j.ledger != nil {
+		if finished, err = j.ledger.Draws(ctx, entry); err != nil {
+			return nil, err
+		}
+	}
+	draw := func(ctx context.Context, index int) (float64, error) {
+		if statistic, ok := finished[index]; ok {
+			return statistic, nil
+		}
+		statistics, err := p.Unit(index, index+1).Run(ctx, p)
+		if err != nil {
+			return 0, err
+		}
+		if j.ledger != nil {
+			err = j.ledger.SaveDraw(context.WithoutCancel(ctx), entry, index, statistics[0])
+		}
+		return statistics[0], err
+	}
+	test := verdict.Design(j.study.Verdict.Surrogates, p.Work(), entry.Runs)
+	evidence, err := test.Run(ctx, out.Statistic, draw, j.Threads, func(done int) { j.progress("Surrogates", done, test.Draws) })
+	if err != nil {
+		return nil, err
+	}
+	return verdict.Case{Evidence: evidence, Years: p.Years(), Runs: entry.Runs}.Judge(), nil
+}
+
+// finish tells the ledger how the run ended.
+func (j *job) finish(ctx context.Context, entry ledger.Entry, r *result.Result, s ledger.Summary) (err error) {
+	if j.ledger == nil {
+		return nil
+	}
+	s.Sharpe, s.TimingRatio, s.Folder = float64(r.Strategies[0].Sharpe), float64(r.Strategies[0].TimingRatio), r.Out
+	if s.Result, err = json.Marshal(r); err != nil {
+		return err
+	}
+	return j.ledger.Finish(context.WithoutCancel(ctx), entry, s)
+}
