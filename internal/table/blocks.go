@@ -1,0 +1,97 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+const blockSize = 256 << 10
+
+// A block is some whole records of delimited text.
+type block struct {
+	text []byte
+	line int // the number of its first line
+}
+
+// blocks cuts a text between records.
+type blocks struct {
+	text io.Reader
+	rest []byte // read, but not yet handed out
+	line int
+	done bool
+}
+
+// next returns the next block, reusing buffer. The last one sets done.
+func (s *blocks) next(buffer []byte) (block, error) {
+	text := append(buffer[:0], s.rest...)
+	end := 0
+	for end == 0 && !s.done {
+		if len(text) > MaxLine {
+			s.done = true
+			return block{}, fmt.Errorf("line %d is longer than the limit of %d MB", s.line, MaxLine>>20)
+		}
+		old, more := len(text), max(blockSize, len(text))
+		text = slices.Grow(text, more)
+		n, err := fill(s.text, text[old:old+more])
+		text, s.done = text[:old+n], err != nil
+		if err != nil && !errors.Is(err, io.EOF) {
+			return block{}, err
+		}
+		endLinesWithLF(text[max(old-1, 0):])
+		if end = len(text); !s.done {
+			end = s.lastRecordEnd(text)
+		}
+	}
+	b := block{text[:end], s.line}
+	s.rest = append(s.rest[:0], text[end:]...)
+	s.line += bytes.Count(b.text, []byte{'\n'})
+	return b, nil
+}
+
+// fill is io.ReadFull, except that a truncated archive stays distinct from a short read.
+func fill(r io.Reader, into []byte) (n int, err error) {
+	for n < len(into) && err == nil {
+		var more int
+		more, err = r.Read(into[n:])
+		n += more
+	}
+	return n, err
+}
+
+// endLinesWithLF replaces each carriage return that ends a line by itself.
+func endLinesWithLF(text []byte) {
+	for {
+		at := bytes.IndexByte(text, '\r')
+		if at < 0 || at == len(text)-1 {
+			return
+		}
+		if text[at+1] != '\n' {
+			text[at] = '\n'
+		}
+		text = text[at+1:]
+	}
+}
+
+// lastRecordEnd returns the end of the last line that is outside quotes, or 0
+// if more text is needed.
+func (s *blocks) lastRecordEnd(text []byte) int {
+	last := bytes.LastIndexByte(text, '\n') + 1
+	if s.line == 1 && len(text) < MaxLine && bytes.Count(text, []byte{'\n'}) < sampleRows/4 {
+		return 0 // the first block must show the layout
+	}
+	quotes := bytes.Count(text[:last], []byte{'"'})
+	for end := last; end > 0; {
+		if quotes%2 == 0 {
+			return end
+		}
+		start := bytes.LastIndexByte(text[:end-1], '\n') + 1
+		quotes, end = quotes-bytes.Count(text[start:end], []byte{'"'}), start
+	}
+	if len(text) < MaxLine/2 {
+		return 0
+	}
+	return last // a quote that stays open so long is a stray one
+}

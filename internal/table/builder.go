@@ -1,0 +1,176 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A builder turns rows into a [Table]. Several can fill parts of one at once.
+type builder struct {
+	layout  *layout
+	columns []collector
+	rows    int
+	jumps   []jump
+	remarks []remark
+	short   Cells // rows with too few fields
+}
+
+// A remark is a line among the rows that holds no data.
+type remark struct {
+	row, line int
+	text      string
+	repeats   bool // it repeats a title or header line
+}
+
+func newBuilder(l *layout) *builder {
+	b := &builder{layout: l, columns: make([]collector, len(l.kinds))}
+	for i, kind := range l.kinds {
+		b.columns[i].Kind = kind
+	}
+	return b
+}
+
+// add takes one line's fields, which it does not keep.
+func (b *builder) add(fields []string, line int) error {
+	if !b.layout.holdsData(fields) {
+		b.addRemark(fields, line)
+		return nil
+	}
+	width := len(b.columns)
+	if len(fields) != width {
+		if err := b.checkWidth(fields, line); err != nil {
+			return err
+		}
+		for i := len(fields); i < width; i++ {
+			b.columns[i].addMissing()
+		}
+	}
+	for i, field := range upTo(fields, width) {
+		b.columns[i].add(field)
+	}
+	b.endRow(line)
+	return nil
+}
+
+func (b *builder) checkWidth(fields []string, line int) error {
+	const mostOmitted = 1000 // padding is free to write, but not to hold
+	width, ragged := len(b.columns), b.layout.ragged
+	if len(fields) > width && filled(fields[width:]) > 0 || !ragged && len(fields) < width-mostOmitted {
+		return fmt.Errorf("%s %d has %d fields, but the table has %d columns; put quotes round values that hold the separator",
+			b.layout.unit, line, len(fields), width)
+	}
+	if !ragged && len(fields) < b.layout.leastFields {
+		b.short.note(b.rows, "")
+	}
+	return nil
+}
+
+func (b *builder) addRemark(fields []string, line int) {
+	if text := joined(fields); text != "" {
+		repeats := b.layout.above[text]
+		// Of a run of like remarks, the first says enough.
+		if n := len(b.remarks); n == 0 || b.remarks[n-1].row != b.rows || b.remarks[n-1].repeats != repeats {
+			b.remarks = append(b.remarks, remark{b.rows, line, Excerpt(text), repeats})
+		}
+	}
+}
+
+func (b *builder) endRow(line int) {
+	if n := len(b.jumps); n == 0 || b.jumps[n-1].line+b.rows-b.jumps[n-1].row != line {
+		b.jumps = append(b.jumps, jump{b.rows, line})
+	}
+	b.rows++
+}
+
+// absorb moves a later part's rows onto b, which expects about total in all.
+func (b *builder) absorb(part *builder, total int) error {
+	if err := checkSize(b.rows+part.rows, len(b.columns)); err != nil {
+		return err
+	}
+	for i := range b.columns {
+		b.columns[i].absorb(&part.columns[i], min(total, MaxCells/len(b.columns)))
+	}
+	for _, j := range part.jumps {
+		b.jumps = append(b.jumps, jump{b.rows + j.row, j.line})
+	}
+	for _, r := range part.remarks {
+		r.row += b.rows
+		b.remarks = append(b.remarks, r)
+	}
+	b.short.include(part.short, b.rows)
+	b.rows += part.rows
+	part.rows, part.jumps, part.remarks, part.short = 0, part.jumps[:0], part.remarks[:0], Cells{}
+	return nil
+}
+
+func checkSize(rows, columns int) error {
+	switch {
+	case columns > MaxColumns:
+		return fmt.Errorf("there are %d columns, and the limit is %d", columns, MaxColumns)
+	case rows > MaxCells/max(columns, 1):
+		return fmt.Errorf("there are more than %d cells, which is the limit; split the table", MaxCells)
+	}
+	return nil
+}
+
+// finish settles the form of each column and returns the table.
+func (b *builder) finish(format string, o Options) (*Table, error) {
+	t := &Table{Format: format, Headed: b.layout.names != nil, unit: b.layout.unit, jumps: b.jumps}
+	b.reviewRemarks(t)
+	if t.Rows = b.rows; t.Rows == 0 {
+		return nil, errNoRows
+	}
+	if b.short.Count > 0 && b.short.Row < b.rows {
+		t.warn("%d rows have fewer fields than the others, the first on %s; their last columns count as missing",
+			b.short.Count, t.Where(b.short.Row))
+	}
+	b.settleNumbers(t, o)
+	for i := range b.columns {
+		c := &b.columns[i]
+		c.settle(o)
+		column := c.Column // a copy, so that the collector's working state can be freed
+		column.Name, column.Labels, column.serialShift = b.layout.name(i), b.layout.labels(i), b.layout.serialShift
+		t.Columns = append(t.Columns, &column)
+	}
+	return t, nil
+}
+
+// reviewRemarks warns of text among the rows, and ends the table where new
+// text and the header again begin another.
+func (b *builder) reviewRemarks(t *Table) {
+	for i, r := range b.remarks {
+		if i > 0 && r.repeats && r.row < b.rows && b.remarks[i-1].row == r.row && !b.remarks[i-1].repeats {
+			t.warn("only the first table was read; another starts on %s %d (%q)", t.unit, b.remarks[i-1].line, b.remarks[i-1].text)
+			b.rows = r.row
+			for i := range b.columns {
+				b.columns[i].truncate(r.row)
+			}
+			break
+		}
+	}
+	among := slices.DeleteFunc(b.remarks, func(r remark) bool { return r.repeats || r.row >= b.rows })
+	if len(among) > 0 {
+		t.warn("text among the rows was skipped in %d places, first on %s %d (%q)", len(among), t.unit, among[0].line, among[0].text)
+	}
+}
+
+func (t *Table) warn(format string, args ...any) {
+	t.Warnings = append(t.Warnings, fmt.Sprintf(format, args...))
+}
+
+// filled counts the fields that are not blank.
+func filled(fields []string) int {
+	count := 0
+	for _, field := range fields {
+		if strings.TrimSpace(field) != "" {
+			count++
+		}
+	}
+	return count
+}
+
+// joined returns the words of a line, whatever separated them.
+func joined(fields []string) string {
+	return strings.Join(strings.Fields(strings.Join(fields, " ")), " ")
+}

@@ -1,0 +1,244 @@
+package table
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A collector gathers the cells of one column, and what they reveal of its form.
+type collector struct {
+	Column
+	rows int
+
+	style          style
+	points, commas runs // rows whose mark may be a decimal mark or may group thousands
+	firstEither    string
+
+	loose      []looseDate // shorter than the column if the last dates need none
+	unzoned    bool        // some time of day names no zone
+	lastText   []byte      // a panel repeats each date for every symbol
+	lastMoment moment
+
+	codeOf map[string]int32
+}
+
+// runs is a set of rows, as ascending half-open ranges.
+type runs [][2]int
+
+func (r *runs) add(from, to int) {
+	if last := len(*r) - 1; last >= 0 && (*r)[last][1] == from {
+		(*r)[last][1] = to
+	} else {
+		*r = append(*r, [2]int{from, to})
+	}
+}
+
+// add appends a cell given as text.
+func (c *collector) add(text string) {
+	switch c.Kind {
+	case Text:
+		c.addWord(strings.TrimSpace(text))
+		return
+	case Number:
+		if v, st, ok := parseNumber(text); ok {
+			if st&(eitherPoint|eitherComma) != 0 {
+				c.noteEither(st, text)
+			}
+			c.style |= st
+			c.addNumber(v)
+			return
+		}
+	default:
+		if c.addTime(text) {
+			return
+		}
+	}
+	if text = strings.TrimSpace(text); saysUnknown(text) {
+		c.Unknown.note(c.rows, text)
+	} else if text != "" {
+		c.Unread.note(c.rows, text)
+	}
+	c.addMissing()
+}
+
+func (c *collector) noteEither(st style, text string) {
+	switch {
+	case st&eitherPoint != 0 && c.style&decimalPoint == 0:
+		c.points.add(c.rows, c.rows+1)
+	case st&eitherComma != 0 && c.style&decimalComma == 0:
+		c.commas.add(c.rows, c.rows+1)
+	}
+	if c.firstEither == "" {
+		c.firstEither = Excerpt(text)
+	}
+}
+
+func (c *collector) addNumber(v float64) {
+	c.Numbers = append(c.Numbers, v)
+	c.rows++
+}
+
+func (c *collector) addMissing() {
+	switch c.Kind {
+	case Text:
+		c.addWord("")
+	case Number:
+		c.addNumber(math.NaN())
+	default:
+		c.addMoment(moment{wall: NoTime})
+	}
+}
+
+func (c *collector) addTime(text string) bool {
+	if text != string(c.lastText) || text == "" {
+		m, ok := parseMoment(strings.TrimSpace(text))
+		if !ok {
+			m, ok = parseMoment(strings.TrimSpace(strings.Map(plainRune, text)))
+		}
+		if !ok || m.kind != c.Kind {
+			return false
+		}
+		c.lastText, c.lastMoment = append(c.lastText[:0], text...), m
+	}
+	c.addMoment(c.lastMoment)
+	return true
+}
+
+func (c *collector) addMoment(m moment) {
+	if m.loose.isSet() {
+		c.loose = append(padded(c.loose, c.rows), m.loose)
+	}
+	if m.offset != 0 {
+		c.Offsets = append(padded(c.Offsets, c.rows), m.offset)
+	}
+	if m.zoned {
+		c.Zoned = true
+	} else if m.wall != NoTime && m.wall%day != 0 {
+		c.unzoned = true
+	}
+	c.Times = append(c.Times, m.wall)
+	c.rows++
+}
+
+// addTyped appends a value from a source that has types of its own.
+func (c *collector) addTyped(cell any) {
+	switch v := cell.(type) {
+	case nil:
+		c.addMissing()
+		return
+	case float64:
+		if c.Kind == Number {
+			c.addNumber(v)
+			return
+		}
+	case int64:
+		if c.Kind == Number {
+			c.addNumber(float64(v))
+			return
+		}
+	case time.Time:
+		if _, offset := v.Zone(); c.Kind == Time && firstYear <= v.Year() && v.Year() <= lastYear {
+			c.addMoment(moment{wall: v.UnixNano() + int64(offset/60*60)*1e9, zoned: v.Location() != noZone, offset: int16(offset / 60)})
+			return
+		}
+	}
+	c.add(textOf(cell))
+}
+
+func (c *collector) addWord(text string) {
+	c.Codes = append(c.Codes, c.code(text))
+	c.rows++
+}
+
+// code returns the index of text in Words, adding it if it is new.
+func (c *collector) code(text string) int32 {
+	// In a sorted panel the symbol is the last one again, or the one after it.
+	if len(c.Codes) > 0 {
+		last := c.Codes[len(c.Codes)-1]
+		if next := int(last) + 1; next < len(c.Words) && c.Words[next] == text {
+			return last + 1
+		} else if c.Words[last] == text {
+			return last
+		}
+	}
+	code, ok := c.codeOf[text]
+	if !ok {
+		if c.codeOf == nil {
+			c.codeOf = map[string]int32{}
+		}
+		code, text = int32(len(c.Words)), strings.Clone(text)
+		c.codeOf[text], c.Words = code, append(c.Words, text)
+	}
+	return code
+}
+
+// truncate drops all rows from the given one on.
+func (c *collector) truncate(rows int) {
+	c.rows = rows
+	c.Numbers, c.Times, c.Codes = upTo(c.Numbers, rows), upTo(c.Times, rows), upTo(c.Codes, rows)
+	c.Offsets, c.loose = upTo(c.Offsets, rows), upTo(c.loose, rows)
+	for _, cells := range []*Cells{&c.Unread, &c.Unknown} {
+		if cells.Row >= rows {
+			*cells = Cells{}
+		}
+	}
+}
+
+// absorb moves the rows of a later part of the same column onto c. If that
+// takes more room, it makes enough for the given total.
+func (c *collector) absorb(part *collector, total int) {
+	c.Numbers = append(roomy(c.Numbers, len(part.Numbers), total), part.Numbers...)
+	c.Times = append(roomy(c.Times, len(part.Times), total), part.Times...)
+	c.absorbWords(part, total)
+	if len(part.Offsets) > 0 {
+		c.Offsets = append(padded(c.Offsets, c.rows), part.Offsets...)
+	}
+	if len(part.loose) > 0 {
+		c.loose = append(padded(c.loose, c.rows), part.loose...)
+	}
+	for _, r := range part.points {
+		c.points.add(c.rows+r[0], c.rows+r[1])
+	}
+	for _, r := range part.commas {
+		c.commas.add(c.rows+r[0], c.rows+r[1])
+	}
+	if c.firstEither == "" {
+		c.firstEither = part.firstEither
+	}
+	c.Unread.include(part.Unread, c.rows)
+	c.Unknown.include(part.Unknown, c.rows)
+	c.style, c.Zoned, c.unzoned = c.style|part.style, c.Zoned || part.Zoned, c.unzoned || part.unzoned
+	c.rows += part.rows
+
+	part.truncate(0)
+	part.points, part.commas, part.firstEither = part.points[:0], part.commas[:0], ""
+}
+
+func (c *collector) absorbWords(part *collector, total int) {
+	c.Codes = roomy(c.Codes, len(part.Codes), total)
+	recoded := slices.Repeat([]int32{-1}, len(part.Words))
+	for _, code := range part.Codes {
+		if recoded[code] < 0 {
+			recoded[code] = c.code(part.Words[code])
+		}
+		c.Codes = append(c.Codes, recoded[code])
+	}
+	// A part keeps its words for the next block, unless they seldom repeat.
+	if len(part.Words) > 4*len(part.Codes) {
+		part.Words, part.codeOf = nil, nil
+	}
+}
+
+// roomy returns s with room for more elements; if it must grow, for total in all.
+func roomy[T any](s []T, more, total int) []T {
+	if len(s)+more <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, max(total, len(s)+more, len(s)+len(s)/4)), s...)
+}
+
+func padded[T any](s []T, length int) []T { return append(s, make([]T, length-len(s))...) }
+
+func upTo[T any](s []T, length int) []T { return s[:min(len(s), length)] }

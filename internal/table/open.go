@@ -1,0 +1,269 @@
+package table
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Open reads the file at path. It returns one table, or one for each member of
+// a zip archive.
+func Open(ctx context.Context, path string, o Options) ([]*Table, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	in := input{name: path, stream: file}
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		in.file, in.size = file, info.Size()
+	}
+	return in.read(ctx, o)
+}
+
+// Read is [Open] for a stream. The name is only for messages.
+func Read(ctx context.Context, name string, r io.Reader, o Options) ([]*Table, error) {
+	return input{name: name, stream: r}.read(ctx, o)
+}
+
+var extensions = wordSet(".csv .tsv .tab .txt .dat .prn .json .jsonl .ndjson .xlsx .xlsm .parquet .pq .db .sqlite .sqlite3 .gz .zip")
+
+// Stem returns a file's name without its folder and the extensions of table formats.
+func Stem(name string) string {
+	name = name[strings.LastIndexAny(name, `/\`)+1:]
+	for ext := path.Ext(name); extensions[strings.ToLower(ext)] && ext != name; ext = path.Ext(name) {
+		name = strings.TrimSuffix(name, ext)
+	}
+	return name
+}
+
+// IsData reports whether a file found in a folder or archive is named like a table.
+func IsData(name string) bool {
+	stem := strings.ToLower(Stem(name))
+	return extensions[strings.ToLower(path.Ext(name))] && stem != "readme" && stem != "license" &&
+		!strings.HasPrefix(stem, ".") && !strings.HasPrefix(stem, "~$")
+}
+
+// An input is bytes in some format, perhaps inside archives.
+type input struct {
+	name    string
+	stream  io.Reader
+	file    *os.File // set if the stream is a plain file
+	size    int64    // 0 if unknown
+	packing []string
+	outer   *meter // counts the stored bytes that an archive's content comes from
+}
+
+// A meter counts bytes, and stops when there are too many or the context ends.
+type meter struct {
+	io.Reader
+	ctx        context.Context
+	read, size int64
+	outer      *meter
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	if err := m.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := m.Reader.Read(p)
+	const unsuspected = 64 << 20
+	switch m.read += int64(n); {
+	case m.read > MaxBytes:
+		err = errTooLarge
+	case m.outer != nil && m.read > unsuspected && m.read/maxSwell > m.outer.read:
+		err = errSwells
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		err = errors.New("the archive is cut short; copy or download it again")
+	}
+	return n, err
+}
+
+var (
+	errTooLarge = fmt.Errorf("it holds more than the limit of %d GB; split it", MaxBytes>>30)
+	errSwells   = fmt.Errorf("it unpacks to more than %d times its size, which is the limit; unpack it first", maxSwell)
+	errNotHeld  = fmt.Errorf("it would take more than the limit of %d GB to unpack in memory; unpack it first, or save it as CSV", MaxHeld>>30)
+)
+
+// progress returns the share of the input that has been read, or 0 if that is unknown.
+func (m *meter) progress() float64 {
+	switch {
+	case m.size > 0:
+		return float64(m.read) / float64(m.size)
+	case m.outer != nil:
+		return m.outer.progress()
+	}
+	return 0
+}
+
+// A fileError says which file an error is about.
+type fileError struct {
+	name string
+	error
+}
+
+func (e fileError) Error() string { return e.name + ": " + e.error.Error() }
+func (e fileError) Unwrap() error { return e.error }
+
+func (in input) read(ctx context.Context, o Options) ([]*Table, error) {
+	tables, err := in.unpack(ctx, o)
+	if _, named := errors.AsType[fileError](err); err != nil && !named {
+		err = fileError{in.name, err}
+	}
+	return tables, err
+}
+
+func (in input) unpack(ctx context.Context, o Options) ([]*Table, error) {
+	const deepest = 3
+	if len(in.packing) > deepest {
+		return nil, errors.New("archives are nested too deeply; unpack it first")
+	}
+	counted := &meter{Reader: in.stream, ctx: ctx, size: in.size, outer: in.outer}
+	buffered := bufio.NewReaderSize(counted, 32<<10)
+	in.stream = buffered
+	start, _ := buffered.Peek(16) // a failure comes back with the next read
+	var t *Table
+	var err error
+	switch magic := string(start); {
+	case strings.HasPrefix(magic, "\x1f\x8b"):
+		unzipped, err := gzip.NewReader(buffered)
+		if err != nil {
+			return nil, fmt.Errorf("the gzip file is damaged: %w", err)
+		}
+		return input{name: in.name, stream: unzipped, packing: append(in.packing, "gzipped"), outer: counted}.read(ctx, o)
+	case strings.HasPrefix(magic, "PK\x03\x04"):
+		return in.readZip(ctx, o)
+	case strings.HasPrefix(magic, "PAR1"):
+		t, err = readParquet(ctx, in, o)
+	case magic == "SQLite format 3\x00":
+		t, err = readSQLite(ctx, in, o)
+	case strings.HasPrefix(magic, "\xd0\xcf\x11\xe0"):
+		err = errors.New("this is an old or password-protected Excel file; save it as xlsx or CSV")
+	case in.size > MaxBytes:
+		err = errTooLarge
+	default:
+		t, err = readText(ctx, buffered, counted.progress, o)
+	}
+	return in.label(t, err)
+}
+
+func (in input) label(t *Table, err error) ([]*Table, error) {
+	if err != nil {
+		return nil, err
+	}
+	t.Name, t.Format = in.name, strings.Join(append([]string{t.Format}, in.packing...), ", ")
+	return []*Table{t}, nil
+}
+
+func readText(ctx context.Context, raw io.Reader, progress func() float64, o Options) (*Table, error) {
+	text := bufio.NewReader(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)))
+	start, _ := text.Peek(256)
+	switch start = bytes.ToLower(bytes.TrimSpace(start)); {
+	case startsJSON(start):
+		return readJSON(ctx, text, o)
+	case bytes.HasPrefix(start, []byte("<!doctype")), bytes.HasPrefix(start, []byte("<html")):
+		return nil, errors.New("this is a web page, not a table; the download may have failed")
+	}
+	return readDelimited(ctx, text, progress, o)
+}
+
+// whole gives random access to the input, in memory unless it is a plain file.
+func (in input) whole() (*io.SectionReader, error) {
+	if in.file != nil {
+		return io.NewSectionReader(in.file, 0, in.size), nil
+	}
+	held, err := io.ReadAll(io.LimitReader(in.stream, MaxHeld+1))
+	if len(held) > MaxHeld {
+		err = errNotHeld
+	}
+	return io.NewSectionReader(bytes.NewReader(held), 0, int64(len(held))), err
+}
+
+func (in input) readZip(ctx context.Context, o Options) ([]*Table, error) {
+	stored, err := in.whole()
+	if err != nil {
+		return nil, err
+	}
+	archive, err := zip.NewReader(stored, stored.Size())
+	if err != nil {
+		return nil, fmt.Errorf("the zip or xlsx file is damaged or cut short: %w", err)
+	}
+	var unpacked float64 // the zip reader holds each member to its declared size
+	for _, f := range archive.File {
+		unpacked += float64(f.UncompressedSize64)
+	}
+	switch isWorkbook := slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasPrefix(f.Name, "xl/") }); {
+	case unpacked > MaxBytes:
+		return nil, errTooLarge
+	case unpacked > 64<<20 && unpacked/maxSwell > float64(stored.Size()):
+		return nil, errSwells
+	case isWorkbook && unpacked > MaxHeld:
+		return nil, errNotHeld
+	case isWorkbook:
+		return in.label(readWorkbook(ctx, stored, o))
+	}
+	members := slices.DeleteFunc(archive.File, func(f *zip.File) bool { return !IsData(f.Name) })
+	if at := slices.IndexFunc(members, func(f *zip.File) bool { return f.Name == o.Table || Stem(f.Name) == o.Table }); at >= 0 {
+		members, o.Table = members[at:at+1], ""
+	}
+	if len(members) == 0 {
+		return nil, errors.New("the archive holds no CSV, JSON, xlsx, Parquet or SQLite file")
+	}
+	var tables []*Table
+	for _, f := range members {
+		stream, err := f.Open()
+		if err != nil {
+			return nil, err
+		}
+		member := input{name: in.name + "/" + f.Name, stream: stream, size: int64(f.UncompressedSize64), packing: append(in.packing, "zipped")}
+		more, err := member.read(ctx, o)
+		if _ = stream.Close(); err != nil {
+			return nil, err
+		}
+		tables = append(tables, more...)
+	}
+	return tables, nil
+}
+
+// choose picks among the tables of a file: the one asked for, or the only one
+// whose column names are what the caller expects.
+func choose(names []string, columnsOf func(name string) []string, o Options) (string, error) {
+	if at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, o.Table) }); at >= 0 {
+		return names[at], nil
+	}
+	switch {
+	case len(names) == 0:
+		return "", errNoRows
+	case o.Table != "":
+		return "", &Ambiguity{fmt.Sprintf("there is no table %q", o.Table), "table", names}
+	case len(names) == 1:
+		return names[0], nil
+	}
+	known, most := map[string]int{}, -1
+	for _, name := range names {
+		known[name] = -1
+		if columns := columnsOf(name); columns != nil {
+			known[name] = o.countKnown(columns)
+		}
+		most = max(most, known[name])
+	}
+	// Any table with a few expected columns could be the one.
+	const enough = 4
+	names = slices.DeleteFunc(names, func(name string) bool { return known[name] < min(most, enough) })
+	if len(names) > 1 {
+		return "", &Ambiguity{"several tables could be meant", "table", names}
+	}
+	return names[0], nil
+}

@@ -1,0 +1,77 @@
+package table
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+)
+
+// noZone is the location of a typed time that is only a clock reading.
+var noZone = time.FixedZone("", 0)
+
+// textOf writes a typed cell as a text file would have it.
+func textOf(cell any) string {
+	switch v := cell.(type) {
+	case nil:
+		return ""
+	case string:
+		return v
+	case []byte:
+		return string(v)
+	case float64:
+		return strconv.FormatFloat(v, 'f', -1, 64)
+	case time.Time:
+		return v.Format(time.RFC3339Nano)
+	}
+	return fmt.Sprint(cell)
+}
+
+// namedLayout is the layout of a format that names its columns itself.
+func namedLayout(names []string, kinds []Kind, o Options) *layout {
+	l := &layout{names: names, unit: "row", native: true, ragged: true}
+	l.setKinds(kinds)
+	l.complete(o)
+	return l
+}
+
+// readRecords builds a table from rows of text. layoutOf gets the first of
+// them, and next returns nil after the last.
+func readRecords(next func() (*record, error), layoutOf func(top []record) (*layout, error)) (*builder, error) {
+	const mostCells = 1 << 18
+	var top []record
+	for cells := 0; cells < mostCells || len(top) < sampleRows/4; {
+		r, err := next()
+		if err != nil {
+			return nil, err
+		}
+		if r == nil {
+			break
+		}
+		top, cells = append(top, *r), cells+len(r.fields)+1
+	}
+	l, err := layoutOf(top)
+	if err != nil {
+		return nil, err
+	}
+	l.unit, l.native, l.ragged = "row", true, true
+	b := newBuilder(l)
+	for top = top[l.first:]; err == nil; err = checkSize(b.rows, len(b.columns)) {
+		var r *record
+		if len(top) > 0 {
+			r, top = &top[0], top[1:]
+		} else if r, err = next(); r == nil {
+			break
+		}
+		if err = b.add(r.fields, r.line); err != nil {
+			break
+		}
+	}
+	return b, err
+}
+
+// survive turns a library's panic on a damaged file into an error.
+func survive(format string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the %s file is damaged: %v", format, cause)
+	}
+}

@@ -1,0 +1,232 @@
+package load
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/internal/table"
+	"github.com/assay/assay/market"
+)
+
+// keys are what place a table's rows: a time for each, and perhaps a symbol.
+type keys struct {
+	column  int           // of the times
+	times   *table.Column // with any separate time of day added
+	symbols *table.Column // nil if there is one symbol
+}
+
+func isTimeName(name string) bool {
+	lower := strings.ToLower(name)
+	return rank(RoleTime, name) > 0 || strings.Contains(lower, "time") || strings.Contains(lower, "date")
+}
+
+// findKeys finds the time and symbol columns, and where the footers start.
+func (sh *sheet) findKeys() (keys, error) {
+	var k keys
+	var err error
+	if k.column, k.times, err = sh.findTime(); err != nil {
+		return k, err
+	}
+	sh.assign(k.column, RoleTime)
+	sh.source.Columns[k.column].Form = k.times.Form
+	if k.times.Doubt != nil {
+		return k, sh.fault("column %s: %w", sh.name(k.column), advise(k.times.Doubt))
+	}
+	for sh.end > 0 && k.times.Times[sh.end-1] == table.NoTime {
+		sh.end--
+	}
+	if unread := k.times.Unread; unread.Count > 0 && unread.Row < sh.end {
+		return k, sh.fault("%s: %q in column %s is not a date; correct or remove the row", sh.Where(unread.Row), unread.Text, sh.name(k.column))
+	}
+	if err := sh.addClock(k.times); err != nil {
+		return k, err
+	}
+	var timeless tally
+	for row, t := range k.times.Times {
+		if t == table.NoTime {
+			timeless.add(func() string { return sh.Where(row) })
+		}
+	}
+	if timeless.count > 3 && timeless.count*2 > sh.Rows {
+		return k, sh.fault("most rows have no time in column %s, the first on %s; fill them in, or name another column with data.columns.time",
+			sh.name(k.column), timeless.first)
+	}
+	timeless.report(&sh.warnings, "rows without a time were skipped")
+	k.symbols, err = sh.findSymbols(k.times)
+	return k, err
+}
+
+func (sh *sheet) findTime() (int, *table.Column, error) {
+	if column, _, err := sh.asked(RoleTime); err != nil {
+		return 0, nil, err
+	} else if column >= 0 {
+		if times := sh.Columns[column].AsTime(); times != nil {
+			return column, times, nil
+		}
+		return 0, nil, sh.notTimes(column)
+	}
+	named := sh.ranked(RoleTime)
+	candidates := slices.Clone(named)
+	for i, c := range sh.Columns {
+		if (c.Kind == table.Time || isTimeName(c.Name)) && !NamesTheFuture(c.Name) {
+			candidates = append(candidates, i)
+		}
+	}
+	// Last, a first column of numbers, unless they are as likely to be prices.
+	if first := sh.Columns[0]; len(sh.Columns) > 1 && !isKnown(first.Name) && isMonotonic(first.Numbers) {
+		candidates = append(candidates, 0)
+	}
+	column, best := -1, (*table.Column)(nil)
+	for _, i := range candidates {
+		if best != nil && (best.Zoned || i == column || !slices.Contains(named, i)) {
+			continue
+		}
+		if times := sh.Columns[i].AsTime(); times != nil && (best == nil || isSharper(times, best)) {
+			column, best = i, times
+		}
+	}
+	switch {
+	case best != nil:
+		return column, best, nil
+	case len(named) > 0:
+		return 0, nil, sh.notTimes(named[0])
+	}
+	return 0, nil, sh.missing(RoleTime)
+}
+
+func isMonotonic(values []float64) bool {
+	rises, falls := 0, 0
+	for i := 1; i < len(values); i++ {
+		if values[i] > values[i-1] {
+			rises++
+		} else if values[i] < values[i-1] {
+			falls++
+		}
+	}
+	return min(rises, falls)*10 <= rises+falls
+}
+
+// isSharper reports whether a second time column tells more than the first: the
+// zone of its clock readings, or the time of day on its dates.
+func isSharper(second, first *table.Column) bool {
+	if second.Doubt != nil || first.Doubt != nil {
+		return second.Doubt == nil
+	}
+	if hasClock(first) {
+		return second.Zoned
+	}
+	return changes(second.Times) > changes(first.Times)
+}
+
+func hasClock(c *table.Column) bool {
+	return slices.ContainsFunc(c.Times, func(t int64) bool { return t%int64(market.Day) != 0 && t != table.NoTime })
+}
+
+func changes(times []int64) (count int) {
+	for i := 1; i < len(times); i++ {
+		if times[i] != times[i-1] {
+			count++
+		}
+	}
+	return count
+}
+
+func (sh *sheet) notTimes(column int) error {
+	holds := sh.Columns[column].Form
+	switch c := sh.Columns[column]; c.Kind {
+	case table.Text:
+		holds = fmt.Sprintf("text such as %q", table.Excerpt(slices.Max(c.Words)))
+	case table.Number:
+		holds = fmt.Sprintf("numbers from %.12g to %.12g", c.Numbers[0], c.Numbers[sh.Rows-1])
+	case table.Empty:
+		holds = "nothing"
+	}
+	return sh.fault("column %s holds %s, which are not all dates; write dates like 2024-01-31, or name another column with data.columns.time",
+		sh.name(column), holds)
+}
+
+// addClock adds the time of day to dates, if it has a column of its own.
+func (sh *sheet) addClock(dates *table.Column) error {
+	column, set, err := sh.asked(RoleClock)
+	if !set && !hasClock(dates) {
+		candidates := sh.ranked(RoleClock)
+		if at := slices.IndexFunc(sh.Columns, func(c *table.Column) bool { return c.Kind == table.Clock }); at >= 0 {
+			candidates = append(candidates, at)
+		}
+		if at := slices.IndexFunc(candidates, func(i int) bool { return sh.Columns[i].AsClock() != nil }); at >= 0 {
+			column = candidates[at]
+		}
+	}
+	if column < 0 {
+		return err
+	}
+	clock := sh.Columns[column].AsClock()
+	switch {
+	case clock == nil:
+		return sh.fault("column %s holds no times of day; write them like 09:30:00", sh.name(column))
+	case clock.Doubt != nil:
+		return sh.fault("column %s: %w", sh.name(column), clock.Doubt)
+	case clock.Unread.Count > 0 && clock.Unread.Row < sh.end:
+		return sh.fault("%s: %q in column %s is not a time of day", sh.Where(clock.Unread.Row), clock.Unread.Text, sh.name(column))
+	}
+	sh.assign(column, RoleClock)
+	sh.source.Columns[column].Form = clock.Form
+	for row, t := range clock.Times {
+		if t == table.NoTime || dates.Times[row] == table.NoTime {
+			dates.Times[row] = table.NoTime
+		} else {
+			dates.Times[row] += t
+		}
+	}
+	if clock.Zoned {
+		dates.Zoned, dates.Offsets = true, clock.Offsets
+	}
+	return nil
+}
+
+func (sh *sheet) findSymbols(times *table.Column) (*table.Column, error) {
+	column, set, err := sh.asked(RoleSymbol)
+	if !set {
+		column = sh.guessSymbols(times)
+	}
+	if column < 0 {
+		return nil, err
+	}
+	c := sh.Columns[column].AsText()
+	if c == nil {
+		return nil, sh.fault("column %s holds %s, not symbols", sh.name(column), sh.Columns[column].Form)
+	}
+	sh.assign(column, RoleSymbol)
+	if blank := int32(slices.Index(c.Words, "")); blank >= 0 {
+		for row, code := range c.Codes {
+			if code == blank && times.Times[row] != table.NoTime {
+				return nil, sh.fault("%s has no symbol in column %s; fill it in or remove the row", sh.Where(row), sh.name(column))
+			}
+		}
+	}
+	return c, nil
+}
+
+// guessSymbols returns the text column that is named like a symbol or, failing
+// that, the first that can explain why times repeat. It returns -1 for none.
+func (sh *sheet) guessSymbols(times *table.Column) int {
+	for _, i := range sh.ranked(RoleSymbol) {
+		if c := sh.Columns[i]; c.Kind == table.Text && slices.Max(c.Words) != "" {
+			return i
+		}
+	}
+	distinct := 0
+	for i, c := range sh.Columns {
+		if c.Kind != table.Text || len(c.Words) < 2 {
+			continue
+		}
+		if distinct == 0 {
+			distinct = len(slices.Compact(slices.Sorted(slices.Values(times.Times))))
+		}
+		if distinct*3 <= sh.Rows*2 && distinct*len(c.Words) >= sh.Rows && len(c.Words)*2 <= sh.Rows {
+			return i
+		}
+	}
+	return -1
+}

@@ -1,0 +1,163 @@
+package load
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/assay/assay/internal/setting"
+	"github.com/assay/assay/market"
+)
+
+// Settings is the [data] table of a study. Apart from Files, its keys only
+// narrow the data or settle what a file leaves open.
+type Settings struct {
+	Files      []string          `toml:"files,omitempty"       comment:"files, folders or globs"`
+	From       string            `toml:"from,omitempty"        comment:"first date to use, such as 2015-01-31"`
+	To         string            `toml:"to,omitempty"          comment:"last date to use"`
+	Symbols    []string          `toml:"symbols,omitempty"     comment:"symbols to use; all if empty"`
+	Table      string            `toml:"table,omitempty"       comment:"the sheet, database table or archive member, if several could be meant"`
+	DateOrder  string            `toml:"date_order,omitempty"  comment:"dmy, mdy or ymd, if the dates leave it open"`
+	Decimal    string            `toml:"decimal,omitempty"     comment:"'.' or ',', if the numbers leave it open"`
+	Dividends  string            `toml:"dividends,omitempty"   comment:"add, or included if the prices already allow for the dividend column"`
+	Splits     []string          `toml:"splits,omitempty"      comment:"splits that the prices do not allow for, such as 'MSFT 2003-02-18 2:1'"`
+	AcceptGaps bool              `toml:"accept_gaps,omitempty" comment:"take gaps that look like splits as real moves"`
+	Columns    map[string]string `toml:"columns,omitempty"     comment:"the column, by name or number, for a role such as time, symbol or close"`
+}
+
+// Defaults returns settings that leave everything to the files.
+func Defaults() Settings { return Settings{} }
+
+// Validate reports the first key that is wrong in itself, without opening a file.
+func (s Settings) Validate() error {
+	for _, role := range slices.Sorted(maps.Keys(s.Columns)) {
+		if err := setting.OneOf("data.columns", Role(role), assignable...); err != nil {
+			return err
+		}
+	}
+	for _, key := range [][]string{
+		{"data.date_order", s.DateOrder, "dmy", "mdy", "ymd"},
+		{"data.decimal", s.Decimal, ".", ","},
+		{"data.dividends", s.Dividends, "add", "included"},
+	} {
+		if err := setting.OneOf(key[0], key[1], key[2:]...); err != nil && key[1] != "" {
+			return err
+		}
+	}
+	if _, _, err := s.period(); err != nil {
+		return err
+	}
+	_, err := s.declaredSplits()
+	return err
+}
+
+// period returns the half-open range of times that From and To allow.
+func (s Settings) period() (from, end market.Time, err error) {
+	from, end = math.MinInt64, math.MaxInt64
+	if s.From != "" {
+		if from, _, err = parsePeriod("data.from", s.From); err != nil {
+			return 0, 0, err
+		}
+	}
+	if s.To != "" {
+		if _, end, err = parsePeriod("data.to", s.To); err != nil {
+			return 0, 0, err
+		}
+	}
+	if from >= end {
+		return 0, 0, setting.Errorf("data.from", "%s is after data.to, %s", s.From, s.To)
+	}
+	return from, end, nil
+}
+
+// parsePeriod reads a year, a month, a date or an instant, and returns its start and end.
+func parsePeriod(key, text string) (start, end market.Time, err error) {
+	for _, form := range []struct {
+		layout              string
+		years, months, days int
+	}{
+		{"2006", 1, 0, 0}, {"2006-01", 0, 1, 0}, {time.DateOnly, 0, 0, 1},
+		{layout: time.RFC3339}, {layout: "2006-01-02T15:04:05"}, {layout: "2006-01-02T15:04"},
+	} {
+		t, err := time.Parse(form.layout, strings.Replace(strings.TrimSpace(text), " ", "T", 1))
+		if err == nil && 1700 <= t.Year() && t.Year() <= 2250 {
+			start = market.TimeOf(t)
+			return start, max(market.TimeOf(t.AddDate(form.years, form.months, form.days)), start+1), nil
+		}
+	}
+	return 0, 0, setting.Errorf(key, "%q is not a date; write it like 2015-01-31", text)
+}
+
+// A declaredSplit turns each share into ratio shares from a date on.
+type declaredSplit struct {
+	symbol string // may be empty if there is only one
+	date   market.Time
+	ratio  float64
+}
+
+func (s Settings) declaredSplits() ([]declaredSplit, error) {
+	splits := make([]declaredSplit, len(s.Splits))
+	for i, text := range s.Splits {
+		words := strings.Fields(text)
+		if n := len(words); n >= 2 {
+			date, err := time.Parse(time.DateOnly, words[n-2])
+			if ratio, ok := parseRatio(words[n-1]); ok && err == nil {
+				splits[i] = declaredSplit{strings.Join(words[:n-2], " "), market.TimeOf(date), ratio}
+				continue
+			}
+		}
+		return nil, setting.Errorf("data.splits", "%q is not a split; write the symbol, the first date at the new price, and new:old shares, like \"MSFT 2003-02-18 2:1\"", text)
+	}
+	return splits, nil
+}
+
+// parseRatio reads new shares for old: 2:1, 1/10 or 1.5.
+func parseRatio(text string) (float64, bool) {
+	after, before, ok := strings.Cut(strings.ReplaceAll(text, "/", ":"), ":")
+	if !ok {
+		before = "1"
+	}
+	a, errA := strconv.ParseFloat(after, 64)
+	b, errB := strconv.ParseFloat(before, 64)
+	return a / b, errA == nil && errB == nil && b > 0 && 1e-6 <= a/b && a/b <= 1e6
+}
+
+// warnings collects what the user should know.
+type warnings []string
+
+func (w *warnings) add(format string, args ...any) { *w = append(*w, fmt.Sprintf(format, args...)) }
+
+// A tally counts occurrences of one fault, and describes the first.
+type tally struct {
+	count int
+	first string
+}
+
+func (t *tally) add(describe func() string) {
+	if t.count++; t.count == 1 {
+		t.first = describe()
+	}
+}
+
+// report adds a warning about what was counted, if anything was.
+func (t tally) report(w *warnings, what string) {
+	switch {
+	case t.count == 1:
+		w.add("%s: %s", what, t.first)
+	case t.count > 1:
+		w.add("%s: %s and %d more", what, t.first, t.count-1)
+	}
+}
+
+// listed joins the first few of some names for a message.
+func listed(names []string) string {
+	const most = 12
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
