@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 )
 
 // A collector gathers the cells of one column, and what they reveal of its form.
@@ -120,31 +119,6 @@ func (c *collector) addMoment(m moment) {
 	}
 	c.Times = append(c.Times, m.wall)
 	c.rows++
-}
-
-// addTyped appends a value from a source that has types of its own.
-func (c *collector) addTyped(cell any) {
-	switch v := cell.(type) {
-	case nil:
-		c.addMissing()
-		return
-	case float64:
-		if c.Kind == Number {
-			c.addNumber(v)
-			return
-		}
-	case int64:
-		if c.Kind == Number {
-			c.addNumber(float64(v))
-			return
-		}
-	case time.Time:
-		if _, offset := v.Zone(); c.Kind == Time && firstYear <= v.Year() && v.Year() <= lastYear {
-			c.addMoment(moment{wall: v.UnixNano() + int64(offset/60*60)*1e9, zoned: v.Location() != noZone, offset: int16(offset / 60)})
-			return
-		}
-	}
-	c.add(textOf(cell))
 }
 
 func (c *collector) addWord(text string) {

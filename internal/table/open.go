@@ -172,7 +172,7 @@ func readText(ctx context.Context, raw io.Reader, progress func() float64, o Opt
 	start, _ := text.Peek(256)
 	switch start = bytes.ToLower(bytes.TrimSpace(start)); {
 	case startsJSON(start):
-		return readJSON(ctx, text, o)
+		return readJSON(ctx, text, start[0] == '[', o)
 	case bytes.HasPrefix(start, []byte("<!doctype")), bytes.HasPrefix(start, []byte("<html")):
 		return nil, errors.New("this is a web page, not a table; the download may have failed")
 	}

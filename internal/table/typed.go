@@ -3,11 +3,26 @@ package table
 import (
 	"fmt"
 	"strconv"
-	"time"
 )
 
-// noZone is the location of a typed time that is only a clock reading.
-var noZone = time.FixedZone("", 0)
+// addTyped takes one row from a source that has types of its own.
+func (b *builder) addTyped(cells []any) error {
+	for i, cell := range cells {
+		b.columns[i].addTyped(cell)
+	}
+	b.rows++
+	return checkSize(b.rows, len(cells))
+}
+
+func (c *collector) addTyped(cell any) {
+	if v, ok := cell.(float64); ok && c.Kind == Number {
+		c.addNumber(v)
+	} else if v, ok := cell.(int64); ok && c.Kind == Number {
+		c.addNumber(float64(v))
+	} else {
+		c.add(textOf(cell))
+	}
+}
 
 // textOf writes a typed cell as a text file would have it.
 func textOf(cell any) string {
@@ -20,8 +35,6 @@ func textOf(cell any) string {
 		return string(v)
 	case float64:
 		return strconv.FormatFloat(v, 'f', -1, 64)
-	case time.Time:
-		return v.Format(time.RFC3339Nano)
 	}
 	return fmt.Sprint(cell)
 }

@@ -101,7 +101,7 @@ func (a *adjuster) adjust(h *history) string {
 	}
 	for i, ratio := range h.split {
 		// Some vendors list splits beside prices that already allow for them.
-		if _, declared := splits[i]; i > 0 && ratio > 0 && ratio != 1 && !declared && h.shows(i, ratio) {
+		if _, declared := splits[i]; i > 0 && ratio > 0 && ratio != 1 && !declared && fitsSplit(h.gap(i), ratio) {
 			splits[i] = ratio
 		}
 	}
@@ -133,10 +133,9 @@ func (a *adjuster) declaredFor(h *history) map[int]float64 {
 	return splits
 }
 
-// shows reports whether the price moves into bar i more as if split than as if not.
-func (h *history) shows(i int, ratio float64) bool {
-	gap := h.gap(i)
-	return math.Abs(math.Log(gap*ratio)) < math.Abs(math.Log(gap))
+// fitsSplit reports whether a price that moved by some factor more likely split than not.
+func fitsSplit(move, ratio float64) bool {
+	return math.Abs(math.Log(move*ratio)) < math.Abs(math.Log(move))
 }
 
 // gap returns the first price of bar i over the close before it.

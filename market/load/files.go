@@ -76,7 +76,7 @@ func find(pattern string) ([]string, error) {
 
 // datedName matches the name of one piece of a symbol's history: BTCUSDT-5m-2025-01.
 var datedName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(.*?\pL.*?)([-_ ]\d+(s|m|min|h|d|w|mo))?[-_ ](19|20)\d\d([-_]?[01]\d([-_]?[0-3]\d)?)?$`)
+	return regexp.MustCompile(`^(.*?\pL.*?)([-_ ]\d+(s|m|min|h|d|w|mo))?([-_ ](19|20)\d\d([-_]?[01]\d([-_]?[0-3]\d)?)?)+$`)
 })
 
 // symbolOf returns the symbol that a file's name stands for.

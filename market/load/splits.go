@@ -77,6 +77,9 @@ func (a *adjuster) findSuspects(h *history, known map[int]float64) {
 		if _, ok := known[i]; ok || !near || h.time(i).Midnight() == h.time(i-1).Midnight() {
 			continue
 		}
+		if !fitsSplit(h.close[i]/h.close[i-1], ratio.value()) { // only the open is off: a bad print
+			continue
+		}
 		// News multiplies volume; a split only counts the usual trade in smaller shares.
 		const newsworthy = 2.5
 		switch surge := h.volumeSurge(i); {
