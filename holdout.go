@@ -65,7 +65,9 @@ func (j *job) holdout(ctx context.Context) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	entry, err := j.market.Open(ctx, look, j.try("holdout", p, out), text)
+	opening := j.try("holdout", p, out)
+	opening.Settings = j.identity() // the answer is this very seed's
+	entry, err := j.market.Open(ctx, look, opening, text)
 	if err != nil {
 		return nil, err
 	}

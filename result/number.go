@@ -12,7 +12,7 @@ type Number float64
 func Undefined() Number { return Number(math.NaN()) }
 
 // Defined reports whether n is finite.
-func (n Number) Defined() bool { return n-n == 0 }
+func (n Number) Defined() bool { return math.Abs(float64(n)) <= math.MaxFloat64 }
 
 // MarshalJSON writes null for what is not finite.
 func (n Number) MarshalJSON() ([]byte, error) {

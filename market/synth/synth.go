@@ -94,9 +94,10 @@ func ragged(f *market.Frame, rng *rand.Rand) *market.Frame {
 	from, to := make([]int, len(f.Symbols)), make([]int, len(f.Symbols))
 	for s := range f.Symbols {
 		to[s] = n
-		if s%3 == 1 {
+		switch s % 3 {
+		case 1:
 			from[s] = rng.IntN(n / 2)
-		} else if s%3 == 2 {
+		case 2:
 			to[s] -= rng.IntN(n / 2)
 		}
 	}
