@@ -10,8 +10,7 @@ import (
 type layer interface {
 	// forward sets the output's value. random is nil except in training.
 	forward(d kernel.Device, random *rand.Rand)
-	// backward takes the output's gradient, which it may overwrite, and sets
-	// those of the layer's weights and input.
+	// backward takes the output's gradient, and sets those of the weights and the input.
 	backward(d kernel.Device)
 }
 
@@ -21,20 +20,22 @@ type signal struct {
 	// biased is value with a row of ones beneath it. That makes a bias one more
 	// weight, with no pass of its own in either direction.
 	biased *kernel.Matrix
-	grad   *kernel.Matrix // nil for the network's input, which needs none
+	// grad is with respect to the values before their activation: the layer
+	// that sets it applies the slope. The network's input needs none.
+	grad       *kernel.Matrix
+	activation kernel.Activation
 }
 
 // dense is a fully connected layer with its activation.
 type dense struct {
 	in, out       signal
-	activation    kernel.Activation
 	weights, grad *kernel.Matrix // (units, inputs+1)
 	reversed      *kernel.Matrix // (inputs, units): the weights transposed, without the biases
 }
 
 func (n *Network) addDense(in signal, units int, f kernel.Activation) signal {
 	inputs := in.value.Shape().Rows
-	l := &dense{in: in, out: n.newSignal(units), activation: f}
+	l := &dense{in: in, out: n.newSignal(units, f)}
 	l.weights, l.grad = n.claimWeights(units, inputs)
 	l.reversed = l.weights.T().Slice(0, inputs)
 	n.layers = append(n.layers, l)
@@ -42,15 +43,12 @@ func (n *Network) addDense(in signal, units int, f kernel.Activation) signal {
 }
 
 func (l *dense) forward(d kernel.Device, _ *rand.Rand) {
-	d.MatMul(l.out.value, l.weights, l.in.biased, l.activation)
+	d.MatMul(l.out.value, l.weights, l.in.biased, l.out.activation)
 }
 
 func (l *dense) backward(d kernel.Device) {
-	if l.activation != kernel.Identity {
-		d.Derive(l.out.grad, l.out.value, l.activation)
-	}
 	if l.in.grad != nil {
-		d.MatMul(l.in.grad, l.reversed, l.out.grad, kernel.Identity)
+		d.MatMulDerive(l.in.grad, l.reversed, l.out.grad, l.in.value, l.in.activation)
 	}
 	d.MatMulT(l.grad, l.out.grad, l.in.biased)
 }
@@ -63,7 +61,7 @@ type dropout struct {
 }
 
 func (n *Network) addDropout(in signal, rate float64) signal {
-	l := &dropout{in: in, out: n.newSignal(in.value.Shape().Rows), rate: float32(rate)}
+	l := &dropout{in: in, out: n.newSignal(in.value.Shape().Rows, kernel.Identity), rate: float32(rate)}
 	n.layers = append(n.layers, l)
 	return l.out
 }
@@ -79,4 +77,5 @@ func (l *dropout) forward(d kernel.Device, random *rand.Rand) {
 
 func (l *dropout) backward(d kernel.Device) {
 	d.Dropout(l.in.grad, l.out.grad, l.rate, l.key)
+	d.Derive(l.in.grad, l.in.value, l.in.activation)
 }

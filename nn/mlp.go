@@ -84,7 +84,7 @@ const (
 // rows, if it cannot.
 func (m MLP) Validate(batch int) error {
 	widths := m.widths()
-	if _, known := activations[m.Activation]; !known {
+	if _, known := activations[m.Activation]; !known && len(m.Hidden) > 0 {
 		return fmt.Errorf("the activation %q is not known", m.Activation)
 	}
 	if slices.Min(widths) < 1 || batch < 1 {

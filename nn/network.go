@@ -76,13 +76,13 @@ func (n *Network) view(m *kernel.Matrix, from, rows int) *kernel.Matrix {
 	return v
 }
 
-func (n *Network) newSignal(units int) signal {
+func (n *Network) newSignal(units int, f kernel.Activation) signal {
 	cols := kernel.Pad(n.batchRows)
 	cells := n.device.New(units+1, cols)
 	n.device.Write(cells.Slice(units, units+1), slices.Repeat([]float32{1}, cols))
 	return signal{
 		value: n.view(cells, 0, units), biased: n.view(cells, 0, units+1),
-		grad: n.view(n.device.New(units, cols), 0, units),
+		grad: n.view(n.device.New(units, cols), 0, units), activation: f,
 	}
 }
 

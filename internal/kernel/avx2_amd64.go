@@ -8,9 +8,9 @@ var avx2 = kernels{
 	name:  "avx2",
 	width: 8,
 	product: [][]productTile{
-		{product1x16AVX2},
-		{product2x16AVX2},
-		{product3x16AVX2},
+		{product1x16AVX2, product1x32AVX2, product1x48AVX2, product1x64AVX2},
+		{product2x16AVX2, product2x32AVX2, product2x48AVX2},
+		{product3x16AVX2, product3x32AVX2},
 		{product4x16AVX2},
 		{product5x16AVX2},
 		{product6x16AVX2},
@@ -20,6 +20,7 @@ var avx2 = kernels{
 		{dots2x1AVX2, dots2x2AVX2, dots2x3AVX2, dots2x4AVX2},
 		{dots3x1AVX2, dots3x2AVX2, dots3x3AVX2, dots3x4AVX2},
 	},
+	wovenDots:     []dotsTile{wovenDots1AVX2, wovenDots2AVX2, wovenDots3AVX2, wovenDots4AVX2, wovenDots5AVX2, wovenDots6AVX2},
 	gather:        gatherAVX2,
 	sigmoid:       sigmoidAVX2,
 	tanh:          tanhAVX2,
@@ -32,14 +33,21 @@ var avx2 = kernels{
 	crossEntropy:  crossEntropyAVX2,
 	adam:          adamAVX2,
 	sgd:           sgdAVX2,
+	weave:         weaveAVX2,
 }
 
-func product1x16AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product2x16AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product3x16AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product4x16AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product5x16AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product6x16AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
+func product1x16AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product1x32AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product1x48AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product1x64AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product2x16AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product2x32AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product2x48AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product3x16AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product3x32AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product4x16AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product5x16AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product6x16AVX2(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
 func dots1x1AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots1x2AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots1x3AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -52,6 +60,12 @@ func dots3x1AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots3x2AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots3x3AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots3x4AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots1AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots2AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots3AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots4AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots5AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots6AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func gatherAVX2(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
 func sigmoidAVX2(x *float32, xStep, rows, blocks int)
 func tanhAVX2(x *float32, xStep, rows, blocks int)
@@ -64,3 +78,4 @@ func squaredLossAVX2(output, grad, target, weight, total *float32, blocks int, s
 func crossEntropyAVX2(output, grad, target, weight, total *float32, outputStep, gradStep, rows, blocks int, scale float32)
 func adamAVX2(weights, grad, decay, mean, square *float32, blocks int, rate, epsilon float32)
 func sgdAVX2(weights, grad, decay, mean *float32, blocks int, rate, momentum float32)
+func weaveAVX2(dst, a *float32, aStep, depth int)

@@ -4,68 +4,395 @@
 
 #include "textflag.h"
 
-// func product1x16AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product1x16AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, FMA3
-TEXT ·product1x16AVX2(SB), NOSPLIT, $0-84
+TEXT ·product1x16AVX2(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   SI, R8
 	MOVQ   BX, R9
 	MOVQ   depth+72(FP), R10
 
-loop13:
-	VMOVUPS      (R9), Y2
+at13:
+	VBROADCASTSS (R8), Y2
+	VMOVUPS      (R9), Y3
+	VFMADD231PS  Y3, Y2, Y0
 	VMOVUPS      32(R9), Y3
-	VBROADCASTSS (R8), Y4
-	VFMADD231PS  Y2, Y4, Y0
-	VFMADD231PS  Y3, Y4, Y1
+	VFMADD231PS  Y3, Y2, Y1
 	MOVQ         bStep+48(FP), R11
 	LEAQ         (R9)(R11*1), R9
 	MOVQ         aColStep+40(FP), R11
 	LEAQ         (R8)(R11*1), R8
 	DECQ         R10
-	JNZ          loop13
-	VBROADCASTSS floor+80(FP), Y2
-	MOVQ         cStep+24(FP), R8
+	JNZ          at13
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at26
+	VXORPS       X2, X2, X2
+	VMOVUPS      (DX)(R8*1), Y3
+	VCMPPS       $0x12, Y2, Y3, Y3
+	VANDNPS      Y0, Y3, Y3
+	VMOVUPS      Y3, (DX)
+	VMOVUPS      32(DX)(R8*1), Y3
+	VCMPPS       $0x12, Y2, Y3, Y2
+	VANDNPS      Y1, Y2, Y2
+	VMOVUPS      Y2, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at27
+
+at26:
+	VBROADCASTSS floor+88(FP), Y2
 	VMAXPS       Y0, Y2, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y1, Y2, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+64, AX
-	ADDQ         $+64, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at27:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+64, AX
+	ADDQ $+64, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product2x16AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product1x32AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, FMA3
-TEXT ·product2x16AVX2(SB), NOSPLIT, $0-84
+TEXT ·product1x32AVX2(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   SI, R8
+	MOVQ   BX, R9
+	MOVQ   depth+72(FP), R10
+
+at15:
+	VBROADCASTSS (R8), Y4
+	VMOVUPS      (R9), Y5
+	VFMADD231PS  Y5, Y4, Y0
+	VMOVUPS      32(R9), Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VMOVUPS      64(R9), Y5
+	VFMADD231PS  Y5, Y4, Y2
+	VMOVUPS      96(R9), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	MOVQ         bStep+48(FP), R11
+	LEAQ         (R9)(R11*1), R9
+	MOVQ         aColStep+40(FP), R11
+	LEAQ         (R8)(R11*1), R8
+	DECQ         R10
+	JNZ          at15
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at32
+	VXORPS       X4, X4, X4
+	VMOVUPS      (DX)(R8*1), Y5
+	VCMPPS       $0x12, Y4, Y5, Y5
+	VANDNPS      Y0, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMOVUPS      32(DX)(R8*1), Y5
+	VCMPPS       $0x12, Y4, Y5, Y5
+	VANDNPS      Y1, Y5, Y5
+	VMOVUPS      Y5, 32(DX)
+	VMOVUPS      64(DX)(R8*1), Y5
+	VCMPPS       $0x12, Y4, Y5, Y5
+	VANDNPS      Y2, Y5, Y5
+	VMOVUPS      Y5, 64(DX)
+	VMOVUPS      96(DX)(R8*1), Y5
+	VCMPPS       $0x12, Y4, Y5, Y4
+	VANDNPS      Y3, Y4, Y4
+	VMOVUPS      Y4, 96(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at33
+
+at32:
+	VBROADCASTSS floor+88(FP), Y4
+	VMAXPS       Y0, Y4, Y0
+	VMOVUPS      Y0, (DX)
+	VMAXPS       Y1, Y4, Y0
+	VMOVUPS      Y0, 32(DX)
+	VMAXPS       Y2, Y4, Y0
+	VMOVUPS      Y0, 64(DX)
+	VMAXPS       Y3, Y4, Y0
+	VMOVUPS      Y0, 96(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at33:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+128, AX
+	ADDQ $+128, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product1x48AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, FMA3
+TEXT ·product1x48AVX2(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   SI, R8
+	MOVQ   BX, R9
+	MOVQ   depth+72(FP), R10
+
+at17:
+	VBROADCASTSS (R8), Y6
+	VMOVUPS      (R9), Y7
+	VFMADD231PS  Y7, Y6, Y0
+	VMOVUPS      32(R9), Y7
+	VFMADD231PS  Y7, Y6, Y1
+	VMOVUPS      64(R9), Y7
+	VFMADD231PS  Y7, Y6, Y2
+	VMOVUPS      96(R9), Y7
+	VFMADD231PS  Y7, Y6, Y3
+	VMOVUPS      128(R9), Y7
+	VFMADD231PS  Y7, Y6, Y4
+	VMOVUPS      160(R9), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	MOVQ         bStep+48(FP), R11
+	LEAQ         (R9)(R11*1), R9
+	MOVQ         aColStep+40(FP), R11
+	LEAQ         (R8)(R11*1), R8
+	DECQ         R10
+	JNZ          at17
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at38
+	VXORPS       X6, X6, X6
+	VMOVUPS      (DX)(R8*1), Y7
+	VCMPPS       $0x12, Y6, Y7, Y7
+	VANDNPS      Y0, Y7, Y7
+	VMOVUPS      Y7, (DX)
+	VMOVUPS      32(DX)(R8*1), Y7
+	VCMPPS       $0x12, Y6, Y7, Y7
+	VANDNPS      Y1, Y7, Y7
+	VMOVUPS      Y7, 32(DX)
+	VMOVUPS      64(DX)(R8*1), Y7
+	VCMPPS       $0x12, Y6, Y7, Y7
+	VANDNPS      Y2, Y7, Y7
+	VMOVUPS      Y7, 64(DX)
+	VMOVUPS      96(DX)(R8*1), Y7
+	VCMPPS       $0x12, Y6, Y7, Y7
+	VANDNPS      Y3, Y7, Y7
+	VMOVUPS      Y7, 96(DX)
+	VMOVUPS      128(DX)(R8*1), Y7
+	VCMPPS       $0x12, Y6, Y7, Y7
+	VANDNPS      Y4, Y7, Y7
+	VMOVUPS      Y7, 128(DX)
+	VMOVUPS      160(DX)(R8*1), Y7
+	VCMPPS       $0x12, Y6, Y7, Y6
+	VANDNPS      Y5, Y6, Y6
+	VMOVUPS      Y6, 160(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at39
+
+at38:
+	VBROADCASTSS floor+88(FP), Y6
+	VMAXPS       Y0, Y6, Y0
+	VMOVUPS      Y0, (DX)
+	VMAXPS       Y1, Y6, Y0
+	VMOVUPS      Y0, 32(DX)
+	VMAXPS       Y2, Y6, Y0
+	VMOVUPS      Y0, 64(DX)
+	VMAXPS       Y3, Y6, Y0
+	VMOVUPS      Y0, 96(DX)
+	VMAXPS       Y4, Y6, Y0
+	VMOVUPS      Y0, 128(DX)
+	VMAXPS       Y5, Y6, Y0
+	VMOVUPS      Y0, 160(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at39:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+192, AX
+	ADDQ $+192, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product1x64AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, FMA3
+TEXT ·product1x64AVX2(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ   SI, R8
+	MOVQ   BX, R9
+	MOVQ   depth+72(FP), R10
+
+at19:
+	VBROADCASTSS (R8), Y8
+	VMOVUPS      (R9), Y9
+	VFMADD231PS  Y9, Y8, Y0
+	VMOVUPS      32(R9), Y9
+	VFMADD231PS  Y9, Y8, Y1
+	VMOVUPS      64(R9), Y9
+	VFMADD231PS  Y9, Y8, Y2
+	VMOVUPS      96(R9), Y9
+	VFMADD231PS  Y9, Y8, Y3
+	VMOVUPS      128(R9), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPS      160(R9), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VMOVUPS      192(R9), Y9
+	VFMADD231PS  Y9, Y8, Y6
+	VMOVUPS      224(R9), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	MOVQ         bStep+48(FP), R11
+	LEAQ         (R9)(R11*1), R9
+	MOVQ         aColStep+40(FP), R11
+	LEAQ         (R8)(R11*1), R8
+	DECQ         R10
+	JNZ          at19
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at44
+	VXORPS       X8, X8, X8
+	VMOVUPS      (DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y0, Y9, Y9
+	VMOVUPS      Y9, (DX)
+	VMOVUPS      32(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y1, Y9, Y9
+	VMOVUPS      Y9, 32(DX)
+	VMOVUPS      64(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y2, Y9, Y9
+	VMOVUPS      Y9, 64(DX)
+	VMOVUPS      96(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y3, Y9, Y9
+	VMOVUPS      Y9, 96(DX)
+	VMOVUPS      128(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y4, Y9, Y9
+	VMOVUPS      Y9, 128(DX)
+	VMOVUPS      160(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y5, Y9, Y9
+	VMOVUPS      Y9, 160(DX)
+	VMOVUPS      192(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y6, Y9, Y9
+	VMOVUPS      Y9, 192(DX)
+	VMOVUPS      224(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y8
+	VANDNPS      Y7, Y8, Y8
+	VMOVUPS      Y8, 224(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at45
+
+at44:
+	VBROADCASTSS floor+88(FP), Y8
+	VMAXPS       Y0, Y8, Y0
+	VMOVUPS      Y0, (DX)
+	VMAXPS       Y1, Y8, Y0
+	VMOVUPS      Y0, 32(DX)
+	VMAXPS       Y2, Y8, Y0
+	VMOVUPS      Y0, 64(DX)
+	VMAXPS       Y3, Y8, Y0
+	VMOVUPS      Y0, 96(DX)
+	VMAXPS       Y4, Y8, Y0
+	VMOVUPS      Y0, 128(DX)
+	VMAXPS       Y5, Y8, Y0
+	VMOVUPS      Y0, 160(DX)
+	VMAXPS       Y6, Y8, Y0
+	VMOVUPS      Y0, 192(DX)
+	VMAXPS       Y7, Y8, Y0
+	VMOVUPS      Y0, 224(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at45:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+256, AX
+	ADDQ $+256, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product2x16AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, FMA3
+TEXT ·product2x16AVX2(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -75,58 +402,363 @@ loop7:
 	MOVQ   BX, R10
 	MOVQ   depth+72(FP), R11
 
-loop16:
-	VMOVUPS      (R10), Y4
-	VMOVUPS      32(R10), Y5
-	VBROADCASTSS (R8), Y6
-	VFMADD231PS  Y4, Y6, Y0
-	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (R8)(R9*1), Y6
-	VFMADD231PS  Y4, Y6, Y2
-	VFMADD231PS  Y5, Y6, Y3
+at16:
+	VBROADCASTSS (R8), Y4
+	VBROADCASTSS (R8)(R9*1), Y5
+	VMOVUPS      (R10), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y2
+	VMOVUPS      32(R10), Y6
+	VFMADD231PS  Y6, Y4, Y1
+	VFMADD231PS  Y6, Y5, Y3
 	MOVQ         bStep+48(FP), R12
 	LEAQ         (R10)(R12*1), R10
 	MOVQ         aColStep+40(FP), R12
 	LEAQ         (R8)(R12*1), R8
 	DECQ         R11
-	JNZ          loop16
-	VBROADCASTSS floor+80(FP), Y4
-	MOVQ         cStep+24(FP), R8
+	JNZ          at16
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at32
+	VXORPS       X4, X4, X4
+	VMOVUPS      (DX)(R8*1), Y5
+	VCMPPS       $0x12, Y4, Y5, Y5
+	VANDNPS      Y0, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMOVUPS      32(DX)(R8*1), Y5
+	VCMPPS       $0x12, Y4, Y5, Y5
+	VANDNPS      Y1, Y5, Y5
+	VMOVUPS      Y5, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y5
+	VCMPPS       $0x12, Y4, Y5, Y5
+	VANDNPS      Y2, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMOVUPS      32(DX)(R8*1), Y5
+	VCMPPS       $0x12, Y4, Y5, Y4
+	VANDNPS      Y3, Y4, Y4
+	VMOVUPS      Y4, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at33
+
+at32:
+	VBROADCASTSS floor+88(FP), Y4
 	VMAXPS       Y0, Y4, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y1, Y4, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y2, Y4, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y3, Y4, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+64, AX
-	ADDQ         $+64, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at33:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+64, AX
+	ADDQ $+64, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product3x16AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product2x32AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, FMA3
-TEXT ·product3x16AVX2(SB), NOSPLIT, $0-84
+TEXT ·product2x32AVX2(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ   SI, R8
+	MOVQ   aStep+32(FP), R9
+	MOVQ   BX, R10
+	MOVQ   depth+72(FP), R11
+
+at20:
+	VBROADCASTSS (R8), Y8
+	VBROADCASTSS (R8)(R9*1), Y9
+	VMOVUPS      (R10), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y4
+	VMOVUPS      32(R10), Y10
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y10, Y9, Y5
+	VMOVUPS      64(R10), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y6
+	VMOVUPS      96(R10), Y10
+	VFMADD231PS  Y10, Y8, Y3
+	VFMADD231PS  Y10, Y9, Y7
+	MOVQ         bStep+48(FP), R12
+	LEAQ         (R10)(R12*1), R10
+	MOVQ         aColStep+40(FP), R12
+	LEAQ         (R8)(R12*1), R8
+	DECQ         R11
+	JNZ          at20
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at42
+	VXORPS       X8, X8, X8
+	VMOVUPS      (DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y0, Y9, Y9
+	VMOVUPS      Y9, (DX)
+	VMOVUPS      32(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y1, Y9, Y9
+	VMOVUPS      Y9, 32(DX)
+	VMOVUPS      64(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y2, Y9, Y9
+	VMOVUPS      Y9, 64(DX)
+	VMOVUPS      96(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y3, Y9, Y9
+	VMOVUPS      Y9, 96(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y4, Y9, Y9
+	VMOVUPS      Y9, (DX)
+	VMOVUPS      32(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y5, Y9, Y9
+	VMOVUPS      Y9, 32(DX)
+	VMOVUPS      64(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y6, Y9, Y9
+	VMOVUPS      Y9, 64(DX)
+	VMOVUPS      96(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y8
+	VANDNPS      Y7, Y8, Y8
+	VMOVUPS      Y8, 96(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at43
+
+at42:
+	VBROADCASTSS floor+88(FP), Y8
+	VMAXPS       Y0, Y8, Y0
+	VMOVUPS      Y0, (DX)
+	VMAXPS       Y1, Y8, Y0
+	VMOVUPS      Y0, 32(DX)
+	VMAXPS       Y2, Y8, Y0
+	VMOVUPS      Y0, 64(DX)
+	VMAXPS       Y3, Y8, Y0
+	VMOVUPS      Y0, 96(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Y4, Y8, Y0
+	VMOVUPS      Y0, (DX)
+	VMAXPS       Y5, Y8, Y0
+	VMOVUPS      Y0, 32(DX)
+	VMAXPS       Y6, Y8, Y0
+	VMOVUPS      Y0, 64(DX)
+	VMAXPS       Y7, Y8, Y0
+	VMOVUPS      Y0, 96(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at43:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+128, AX
+	ADDQ $+128, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product2x48AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, FMA3
+TEXT ·product2x48AVX2(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	MOVQ   SI, R8
+	MOVQ   aStep+32(FP), R9
+	MOVQ   BX, R10
+	MOVQ   depth+72(FP), R11
+
+at24:
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS (R8)(R9*1), Y13
+	VMOVUPS      (R10), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y6
+	VMOVUPS      32(R10), Y14
+	VFMADD231PS  Y14, Y12, Y1
+	VFMADD231PS  Y14, Y13, Y7
+	VMOVUPS      64(R10), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y8
+	VMOVUPS      96(R10), Y14
+	VFMADD231PS  Y14, Y12, Y3
+	VFMADD231PS  Y14, Y13, Y9
+	VMOVUPS      128(R10), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y10
+	VMOVUPS      160(R10), Y14
+	VFMADD231PS  Y14, Y12, Y5
+	VFMADD231PS  Y14, Y13, Y11
+	MOVQ         bStep+48(FP), R12
+	LEAQ         (R10)(R12*1), R10
+	MOVQ         aColStep+40(FP), R12
+	LEAQ         (R8)(R12*1), R8
+	DECQ         R11
+	JNZ          at24
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at52
+	VXORPS       X12, X12, X12
+	VMOVUPS      (DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y0, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMOVUPS      32(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y1, Y13, Y13
+	VMOVUPS      Y13, 32(DX)
+	VMOVUPS      64(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y2, Y13, Y13
+	VMOVUPS      Y13, 64(DX)
+	VMOVUPS      96(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y3, Y13, Y13
+	VMOVUPS      Y13, 96(DX)
+	VMOVUPS      128(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y4, Y13, Y13
+	VMOVUPS      Y13, 128(DX)
+	VMOVUPS      160(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y5, Y13, Y13
+	VMOVUPS      Y13, 160(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y6, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMOVUPS      32(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y7, Y13, Y13
+	VMOVUPS      Y13, 32(DX)
+	VMOVUPS      64(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y8, Y13, Y13
+	VMOVUPS      Y13, 64(DX)
+	VMOVUPS      96(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y9, Y13, Y13
+	VMOVUPS      Y13, 96(DX)
+	VMOVUPS      128(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y10, Y13, Y13
+	VMOVUPS      Y13, 128(DX)
+	VMOVUPS      160(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y12
+	VANDNPS      Y11, Y12, Y12
+	VMOVUPS      Y12, 160(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at53
+
+at52:
+	VBROADCASTSS floor+88(FP), Y12
+	VMAXPS       Y0, Y12, Y0
+	VMOVUPS      Y0, (DX)
+	VMAXPS       Y1, Y12, Y0
+	VMOVUPS      Y0, 32(DX)
+	VMAXPS       Y2, Y12, Y0
+	VMOVUPS      Y0, 64(DX)
+	VMAXPS       Y3, Y12, Y0
+	VMOVUPS      Y0, 96(DX)
+	VMAXPS       Y4, Y12, Y0
+	VMOVUPS      Y0, 128(DX)
+	VMAXPS       Y5, Y12, Y0
+	VMOVUPS      Y0, 160(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Y6, Y12, Y0
+	VMOVUPS      Y0, (DX)
+	VMAXPS       Y7, Y12, Y0
+	VMOVUPS      Y0, 32(DX)
+	VMAXPS       Y8, Y12, Y0
+	VMOVUPS      Y0, 64(DX)
+	VMAXPS       Y9, Y12, Y0
+	VMOVUPS      Y0, 96(DX)
+	VMAXPS       Y10, Y12, Y0
+	VMOVUPS      Y0, 128(DX)
+	VMAXPS       Y11, Y12, Y0
+	VMOVUPS      Y0, 160(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at53:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+192, AX
+	ADDQ $+192, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product3x16AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, FMA3
+TEXT ·product3x16AVX2(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -138,67 +770,261 @@ loop7:
 	MOVQ   BX, R10
 	MOVQ   depth+72(FP), R11
 
-loop18:
+at18:
 	VMOVUPS      (R10), Y6
 	VMOVUPS      32(R10), Y7
 	VBROADCASTSS (R8), Y8
-	VFMADD231PS  Y6, Y8, Y0
-	VFMADD231PS  Y7, Y8, Y1
+	VFMADD231PS  Y8, Y6, Y0
+	VFMADD231PS  Y8, Y7, Y1
 	VBROADCASTSS (R8)(R9*1), Y8
-	VFMADD231PS  Y6, Y8, Y2
-	VFMADD231PS  Y7, Y8, Y3
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
 	VBROADCASTSS (R8)(R9*2), Y8
-	VFMADD231PS  Y6, Y8, Y4
-	VFMADD231PS  Y7, Y8, Y5
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
 	MOVQ         bStep+48(FP), R12
 	LEAQ         (R10)(R12*1), R10
 	MOVQ         aColStep+40(FP), R12
 	LEAQ         (R8)(R12*1), R8
 	DECQ         R11
-	JNZ          loop18
-	VBROADCASTSS floor+80(FP), Y6
-	MOVQ         cStep+24(FP), R8
+	JNZ          at18
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at37
+	VXORPS       X6, X6, X6
+	VMOVUPS      (DX)(R8*1), Y7
+	VCMPPS       $0x12, Y6, Y7, Y7
+	VANDNPS      Y0, Y7, Y7
+	VMOVUPS      Y7, (DX)
+	VMOVUPS      32(DX)(R8*1), Y7
+	VCMPPS       $0x12, Y6, Y7, Y7
+	VANDNPS      Y1, Y7, Y7
+	VMOVUPS      Y7, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y7
+	VCMPPS       $0x12, Y6, Y7, Y7
+	VANDNPS      Y2, Y7, Y7
+	VMOVUPS      Y7, (DX)
+	VMOVUPS      32(DX)(R8*1), Y7
+	VCMPPS       $0x12, Y6, Y7, Y7
+	VANDNPS      Y3, Y7, Y7
+	VMOVUPS      Y7, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y7
+	VCMPPS       $0x12, Y6, Y7, Y7
+	VANDNPS      Y4, Y7, Y7
+	VMOVUPS      Y7, (DX)
+	VMOVUPS      32(DX)(R8*1), Y7
+	VCMPPS       $0x12, Y6, Y7, Y6
+	VANDNPS      Y5, Y6, Y6
+	VMOVUPS      Y6, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at38
+
+at37:
+	VBROADCASTSS floor+88(FP), Y6
 	VMAXPS       Y0, Y6, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y1, Y6, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y2, Y6, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y3, Y6, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y4, Y6, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y5, Y6, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (SI)(R8*1), SI
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+64, AX
-	ADDQ         $+64, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at38:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+64, AX
+	ADDQ $+64, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product4x16AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product3x32AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, FMA3
-TEXT ·product4x16AVX2(SB), NOSPLIT, $0-84
+TEXT ·product3x32AVX2(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	MOVQ   SI, R8
+	MOVQ   aStep+32(FP), R9
+	MOVQ   BX, R10
+	MOVQ   depth+72(FP), R11
+
+at24:
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS (R8)(R9*1), Y13
+	VBROADCASTSS (R8)(R9*2), Y14
+	VMOVUPS      (R10), Y15
+	VFMADD231PS  Y15, Y12, Y0
+	VFMADD231PS  Y15, Y13, Y4
+	VFMADD231PS  Y15, Y14, Y8
+	VMOVUPS      32(R10), Y15
+	VFMADD231PS  Y15, Y12, Y1
+	VFMADD231PS  Y15, Y13, Y5
+	VFMADD231PS  Y15, Y14, Y9
+	VMOVUPS      64(R10), Y15
+	VFMADD231PS  Y15, Y12, Y2
+	VFMADD231PS  Y15, Y13, Y6
+	VFMADD231PS  Y15, Y14, Y10
+	VMOVUPS      96(R10), Y15
+	VFMADD231PS  Y15, Y12, Y3
+	VFMADD231PS  Y15, Y13, Y7
+	VFMADD231PS  Y15, Y14, Y11
+	MOVQ         bStep+48(FP), R12
+	LEAQ         (R10)(R12*1), R10
+	MOVQ         aColStep+40(FP), R12
+	LEAQ         (R8)(R12*1), R8
+	DECQ         R11
+	JNZ          at24
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at51
+	VXORPS       X12, X12, X12
+	VMOVUPS      (DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y0, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMOVUPS      32(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y1, Y13, Y13
+	VMOVUPS      Y13, 32(DX)
+	VMOVUPS      64(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y2, Y13, Y13
+	VMOVUPS      Y13, 64(DX)
+	VMOVUPS      96(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y3, Y13, Y13
+	VMOVUPS      Y13, 96(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y4, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMOVUPS      32(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y5, Y13, Y13
+	VMOVUPS      Y13, 32(DX)
+	VMOVUPS      64(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y6, Y13, Y13
+	VMOVUPS      Y13, 64(DX)
+	VMOVUPS      96(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y7, Y13, Y13
+	VMOVUPS      Y13, 96(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y8, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMOVUPS      32(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y9, Y13, Y13
+	VMOVUPS      Y13, 32(DX)
+	VMOVUPS      64(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y10, Y13, Y13
+	VMOVUPS      Y13, 64(DX)
+	VMOVUPS      96(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y12
+	VANDNPS      Y11, Y12, Y12
+	VMOVUPS      Y12, 96(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at52
+
+at51:
+	VBROADCASTSS floor+88(FP), Y12
+	VMAXPS       Y0, Y12, Y0
+	VMOVUPS      Y0, (DX)
+	VMAXPS       Y1, Y12, Y0
+	VMOVUPS      Y0, 32(DX)
+	VMAXPS       Y2, Y12, Y0
+	VMOVUPS      Y0, 64(DX)
+	VMAXPS       Y3, Y12, Y0
+	VMOVUPS      Y0, 96(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Y4, Y12, Y0
+	VMOVUPS      Y0, (DX)
+	VMAXPS       Y5, Y12, Y0
+	VMOVUPS      Y0, 32(DX)
+	VMAXPS       Y6, Y12, Y0
+	VMOVUPS      Y0, 64(DX)
+	VMAXPS       Y7, Y12, Y0
+	VMOVUPS      Y0, 96(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Y8, Y12, Y0
+	VMOVUPS      Y0, (DX)
+	VMAXPS       Y9, Y12, Y0
+	VMOVUPS      Y0, 32(DX)
+	VMAXPS       Y10, Y12, Y0
+	VMOVUPS      Y0, 64(DX)
+	VMAXPS       Y11, Y12, Y0
+	VMOVUPS      Y0, 96(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at52:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+128, AX
+	ADDQ $+128, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product4x16AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, FMA3
+TEXT ·product4x16AVX2(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -214,75 +1040,120 @@ loop7:
 	MOVQ   BX, R11
 	MOVQ   depth+72(FP), R12
 
-loop22:
+at22:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VBROADCASTSS (R8), Y10
-	VFMADD231PS  Y8, Y10, Y0
-	VFMADD231PS  Y9, Y10, Y1
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
 	VBROADCASTSS (R8)(R9*1), Y10
-	VFMADD231PS  Y8, Y10, Y2
-	VFMADD231PS  Y9, Y10, Y3
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
 	VBROADCASTSS (R8)(R9*2), Y10
-	VFMADD231PS  Y8, Y10, Y4
-	VFMADD231PS  Y9, Y10, Y5
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
 	VBROADCASTSS (R8)(R10*1), Y10
-	VFMADD231PS  Y8, Y10, Y6
-	VFMADD231PS  Y9, Y10, Y7
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
 	MOVQ         bStep+48(FP), R13
 	LEAQ         (R11)(R13*1), R11
 	MOVQ         aColStep+40(FP), R13
 	LEAQ         (R8)(R13*1), R8
 	DECQ         R12
-	JNZ          loop22
-	VBROADCASTSS floor+80(FP), Y8
-	MOVQ         cStep+24(FP), R8
+	JNZ          at22
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at44
+	VXORPS       X8, X8, X8
+	VMOVUPS      (DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y0, Y9, Y9
+	VMOVUPS      Y9, (DX)
+	VMOVUPS      32(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y1, Y9, Y9
+	VMOVUPS      Y9, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y2, Y9, Y9
+	VMOVUPS      Y9, (DX)
+	VMOVUPS      32(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y3, Y9, Y9
+	VMOVUPS      Y9, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y4, Y9, Y9
+	VMOVUPS      Y9, (DX)
+	VMOVUPS      32(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y5, Y9, Y9
+	VMOVUPS      Y9, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y9
+	VANDNPS      Y6, Y9, Y9
+	VMOVUPS      Y9, (DX)
+	VMOVUPS      32(DX)(R8*1), Y9
+	VCMPPS       $0x12, Y8, Y9, Y8
+	VANDNPS      Y7, Y8, Y8
+	VMOVUPS      Y8, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at45
+
+at44:
+	VBROADCASTSS floor+88(FP), Y8
 	VMAXPS       Y0, Y8, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y1, Y8, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y2, Y8, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y3, Y8, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y4, Y8, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y5, Y8, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y6, Y8, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y7, Y8, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+64, AX
-	ADDQ         $+64, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at45:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+64, AX
+	ADDQ $+64, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product5x16AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product5x16AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, FMA3
-TEXT ·product5x16AVX2(SB), NOSPLIT, $0-84
+TEXT ·product5x16AVX2(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -302,85 +1173,139 @@ loop7:
 	MOVQ   BX, R12
 	MOVQ   depth+72(FP), R13
 
-loop26:
+at26:
 	VMOVUPS      (R12), Y10
 	VMOVUPS      32(R12), Y11
 	VBROADCASTSS (R8), Y12
-	VFMADD231PS  Y10, Y12, Y0
-	VFMADD231PS  Y11, Y12, Y1
+	VFMADD231PS  Y12, Y10, Y0
+	VFMADD231PS  Y12, Y11, Y1
 	VBROADCASTSS (R8)(R9*1), Y12
-	VFMADD231PS  Y10, Y12, Y2
-	VFMADD231PS  Y11, Y12, Y3
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y3
 	VBROADCASTSS (R8)(R9*2), Y12
-	VFMADD231PS  Y10, Y12, Y4
-	VFMADD231PS  Y11, Y12, Y5
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y5
 	VBROADCASTSS (R8)(R10*1), Y12
-	VFMADD231PS  Y10, Y12, Y6
-	VFMADD231PS  Y11, Y12, Y7
+	VFMADD231PS  Y12, Y10, Y6
+	VFMADD231PS  Y12, Y11, Y7
 	VBROADCASTSS (R11), Y12
-	VFMADD231PS  Y10, Y12, Y8
-	VFMADD231PS  Y11, Y12, Y9
+	VFMADD231PS  Y12, Y10, Y8
+	VFMADD231PS  Y12, Y11, Y9
 	MOVQ         bStep+48(FP), R14
 	LEAQ         (R12)(R14*1), R12
 	MOVQ         aColStep+40(FP), R14
 	LEAQ         (R8)(R14*1), R8
 	LEAQ         (R11)(R14*1), R11
 	DECQ         R13
-	JNZ          loop26
-	VBROADCASTSS floor+80(FP), Y10
-	MOVQ         cStep+24(FP), R8
+	JNZ          at26
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at52
+	VXORPS       X10, X10, X10
+	VMOVUPS      (DX)(R8*1), Y11
+	VCMPPS       $0x12, Y10, Y11, Y11
+	VANDNPS      Y0, Y11, Y11
+	VMOVUPS      Y11, (DX)
+	VMOVUPS      32(DX)(R8*1), Y11
+	VCMPPS       $0x12, Y10, Y11, Y11
+	VANDNPS      Y1, Y11, Y11
+	VMOVUPS      Y11, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y11
+	VCMPPS       $0x12, Y10, Y11, Y11
+	VANDNPS      Y2, Y11, Y11
+	VMOVUPS      Y11, (DX)
+	VMOVUPS      32(DX)(R8*1), Y11
+	VCMPPS       $0x12, Y10, Y11, Y11
+	VANDNPS      Y3, Y11, Y11
+	VMOVUPS      Y11, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y11
+	VCMPPS       $0x12, Y10, Y11, Y11
+	VANDNPS      Y4, Y11, Y11
+	VMOVUPS      Y11, (DX)
+	VMOVUPS      32(DX)(R8*1), Y11
+	VCMPPS       $0x12, Y10, Y11, Y11
+	VANDNPS      Y5, Y11, Y11
+	VMOVUPS      Y11, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y11
+	VCMPPS       $0x12, Y10, Y11, Y11
+	VANDNPS      Y6, Y11, Y11
+	VMOVUPS      Y11, (DX)
+	VMOVUPS      32(DX)(R8*1), Y11
+	VCMPPS       $0x12, Y10, Y11, Y11
+	VANDNPS      Y7, Y11, Y11
+	VMOVUPS      Y11, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y11
+	VCMPPS       $0x12, Y10, Y11, Y11
+	VANDNPS      Y8, Y11, Y11
+	VMOVUPS      Y11, (DX)
+	VMOVUPS      32(DX)(R8*1), Y11
+	VCMPPS       $0x12, Y10, Y11, Y10
+	VANDNPS      Y9, Y10, Y10
+	VMOVUPS      Y10, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at53
+
+at52:
+	VBROADCASTSS floor+88(FP), Y10
 	VMAXPS       Y0, Y10, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y1, Y10, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y2, Y10, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y3, Y10, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y4, Y10, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y5, Y10, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y6, Y10, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y7, Y10, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y8, Y10, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y9, Y10, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (SI)(R8*1), SI
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+64, AX
-	ADDQ         $+64, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at53:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+64, AX
+	ADDQ $+64, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product6x16AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product6x16AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, FMA3
-TEXT ·product6x16AVX2(SB), NOSPLIT, $0-84
+TEXT ·product6x16AVX2(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -402,77 +1327,140 @@ loop7:
 	MOVQ   BX, R12
 	MOVQ   depth+72(FP), R13
 
-loop28:
+at28:
 	VMOVUPS      (R12), Y12
 	VMOVUPS      32(R12), Y13
 	VBROADCASTSS (R8), Y14
-	VFMADD231PS  Y12, Y14, Y0
-	VFMADD231PS  Y13, Y14, Y1
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
 	VBROADCASTSS (R8)(R9*1), Y14
-	VFMADD231PS  Y12, Y14, Y2
-	VFMADD231PS  Y13, Y14, Y3
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
 	VBROADCASTSS (R8)(R9*2), Y14
-	VFMADD231PS  Y12, Y14, Y4
-	VFMADD231PS  Y13, Y14, Y5
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
 	VBROADCASTSS (R8)(R10*1), Y14
-	VFMADD231PS  Y12, Y14, Y6
-	VFMADD231PS  Y13, Y14, Y7
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
 	VBROADCASTSS (R11), Y14
-	VFMADD231PS  Y12, Y14, Y8
-	VFMADD231PS  Y13, Y14, Y9
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
 	VBROADCASTSS (R11)(R9*1), Y14
-	VFMADD231PS  Y12, Y14, Y10
-	VFMADD231PS  Y13, Y14, Y11
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
 	MOVQ         bStep+48(FP), R14
 	LEAQ         (R12)(R14*1), R12
 	MOVQ         aColStep+40(FP), R14
 	LEAQ         (R8)(R14*1), R8
 	LEAQ         (R11)(R14*1), R11
 	DECQ         R13
-	JNZ          loop28
-	VBROADCASTSS floor+80(FP), Y12
-	MOVQ         cStep+24(FP), R8
+	JNZ          at28
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at57
+	VXORPS       X12, X12, X12
+	VMOVUPS      (DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y0, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMOVUPS      32(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y1, Y13, Y13
+	VMOVUPS      Y13, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y2, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMOVUPS      32(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y3, Y13, Y13
+	VMOVUPS      Y13, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y4, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMOVUPS      32(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y5, Y13, Y13
+	VMOVUPS      Y13, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y6, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMOVUPS      32(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y7, Y13, Y13
+	VMOVUPS      Y13, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y8, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMOVUPS      32(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y9, Y13, Y13
+	VMOVUPS      Y13, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y13
+	VANDNPS      Y10, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMOVUPS      32(DX)(R8*1), Y13
+	VCMPPS       $0x12, Y12, Y13, Y12
+	VANDNPS      Y11, Y12, Y12
+	VMOVUPS      Y12, 32(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at58
+
+at57:
+	VBROADCASTSS floor+88(FP), Y12
 	VMAXPS       Y0, Y12, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y1, Y12, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y2, Y12, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y3, Y12, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y4, Y12, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y5, Y12, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y6, Y12, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y7, Y12, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y8, Y12, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y9, Y12, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Y10, Y12, Y0
 	VMOVUPS      Y0, (DX)
 	VMAXPS       Y11, Y12, Y0
 	VMOVUPS      Y0, 32(DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+64, AX
-	ADDQ         $+64, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at58:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+64, AX
+	ADDQ $+64, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
@@ -483,26 +1471,25 @@ TEXT ·dots1x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	MOVQ   BX, R8
 	MOVQ   SI, R9
 	MOVQ   depth+64(FP), R10
 
-loop12:
+at12:
 	VMOVUPS     (R8), Y1
 	VMOVUPS     (R9), Y2
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        $+32, R8
 	ADDQ        $+32, R9
 	DECQ        R10
-	JNZ         loop12
-	MOVQ        DX, R8
+	JNZ         at12
 	VSHUFPS     $0x88, Y0, Y0, Y1
 	VSHUFPS     $0xdd, Y0, Y0, Y0
 	VADDPS      Y0, Y1, Y0
@@ -512,18 +1499,19 @@ loop12:
 	VPERM2F128  $0x20, Y0, Y0, Y1
 	VPERM2F128  $0x31, Y0, Y0, Y0
 	VADDPS      Y0, Y1, Y0
+	MOVQ        DX, R8
 	VMOVSS      X0, (R8)
 	ADDQ        $+4, DX
 	MOVQ        bStep+40(FP), R8
 	LEAQ        (SI)(R8*1), SI
 	DECQ        DI
-	JNZ         loop7
+	JNZ         at7
 	MOVQ        cStep+24(FP), DX
 	LEAQ        (AX)(DX*1), AX
 	MOVQ        aStep+32(FP), DX
 	LEAQ        (BX)(DX*1), BX
 	DECQ        CX
-	JNZ         loop3
+	JNZ         at3
 	VZEROUPPER
 	RET
 
@@ -534,12 +1522,12 @@ TEXT ·dots1x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   BX, R8
@@ -547,7 +1535,7 @@ loop7:
 	MOVQ   bStep+40(FP), R10
 	MOVQ   depth+64(FP), R11
 
-loop14:
+at14:
 	VMOVUPS     (R8), Y2
 	VMOVUPS     (R9), Y3
 	VFMADD231PS Y3, Y2, Y0
@@ -556,8 +1544,7 @@ loop14:
 	ADDQ        $+32, R8
 	ADDQ        $+32, R9
 	DECQ        R11
-	JNZ         loop14
-	MOVQ        DX, R8
+	JNZ         at14
 	VSHUFPS     $0x88, Y1, Y0, Y2
 	VSHUFPS     $0xdd, Y1, Y0, Y0
 	VADDPS      Y0, Y2, Y0
@@ -567,19 +1554,20 @@ loop14:
 	VPERM2F128  $0x20, Y0, Y0, Y1
 	VPERM2F128  $0x31, Y0, Y0, Y0
 	VADDPS      Y0, Y1, Y0
+	MOVQ        DX, R8
 	VMOVSD      X0, (R8)
 	ADDQ        $+8, DX
 	MOVQ        bStep+40(FP), R8
 	LEAQ        (R8)(R8*1), R8
 	LEAQ        (SI)(R8*1), SI
 	DECQ        DI
-	JNZ         loop7
+	JNZ         at7
 	MOVQ        cStep+24(FP), DX
 	LEAQ        (AX)(DX*1), AX
 	MOVQ        aStep+32(FP), DX
 	LEAQ        (BX)(DX*1), BX
 	DECQ        CX
-	JNZ         loop3
+	JNZ         at3
 	VZEROUPPER
 	RET
 
@@ -590,12 +1578,12 @@ TEXT ·dots1x3AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -604,7 +1592,7 @@ loop7:
 	MOVQ   bStep+40(FP), R10
 	MOVQ   depth+64(FP), R11
 
-loop15:
+at15:
 	VMOVUPS     (R8), Y3
 	VMOVUPS     (R9), Y4
 	VFMADD231PS Y4, Y3, Y0
@@ -615,8 +1603,7 @@ loop15:
 	ADDQ        $+32, R8
 	ADDQ        $+32, R9
 	DECQ        R11
-	JNZ         loop15
-	MOVQ        DX, R8
+	JNZ         at15
 	VSHUFPS     $0x88, Y1, Y0, Y3
 	VSHUFPS     $0xdd, Y1, Y0, Y0
 	VADDPS      Y0, Y3, Y0
@@ -629,6 +1616,7 @@ loop15:
 	VPERM2F128  $0x20, Y0, Y0, Y1
 	VPERM2F128  $0x31, Y0, Y0, Y0
 	VADDPS      Y0, Y1, Y0
+	MOVQ        DX, R8
 	VMOVSD      X0, (R8)
 	VEXTRACTPS  $0x02, X0, 8(R8)
 	ADDQ        $+12, DX
@@ -637,13 +1625,13 @@ loop15:
 	LEAQ        (R8)(R8*1), R8
 	LEAQ        (SI)(R8*1), SI
 	DECQ        DI
-	JNZ         loop7
+	JNZ         at7
 	MOVQ        cStep+24(FP), DX
 	LEAQ        (AX)(DX*1), AX
 	MOVQ        aStep+32(FP), DX
 	LEAQ        (BX)(DX*1), BX
 	DECQ        CX
-	JNZ         loop3
+	JNZ         at3
 	VZEROUPPER
 	RET
 
@@ -654,12 +1642,12 @@ TEXT ·dots1x4AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -671,7 +1659,7 @@ loop7:
 	LEAQ   (R11)(R10*1), R11
 	MOVQ   depth+64(FP), R12
 
-loop18:
+at18:
 	VMOVUPS     (R8), Y4
 	VMOVUPS     (R9), Y5
 	VFMADD231PS Y5, Y4, Y0
@@ -684,8 +1672,7 @@ loop18:
 	ADDQ        $+32, R8
 	ADDQ        $+32, R9
 	DECQ        R12
-	JNZ         loop18
-	MOVQ        DX, R8
+	JNZ         at18
 	VSHUFPS     $0x88, Y1, Y0, Y4
 	VSHUFPS     $0xdd, Y1, Y0, Y0
 	VADDPS      Y0, Y4, Y0
@@ -698,6 +1685,7 @@ loop18:
 	VPERM2F128  $0x20, Y0, Y0, Y1
 	VPERM2F128  $0x31, Y0, Y0, Y0
 	VADDPS      Y0, Y1, Y0
+	MOVQ        DX, R8
 	VMOVUPS     X0, (R8)
 	ADDQ        $+16, DX
 	MOVQ        bStep+40(FP), R8
@@ -705,13 +1693,13 @@ loop18:
 	LEAQ        (R8)(R8*1), R8
 	LEAQ        (SI)(R8*1), SI
 	DECQ        DI
-	JNZ         loop7
+	JNZ         at7
 	MOVQ        cStep+24(FP), DX
 	LEAQ        (AX)(DX*1), AX
 	MOVQ        aStep+32(FP), DX
 	LEAQ        (BX)(DX*1), BX
 	DECQ        CX
-	JNZ         loop3
+	JNZ         at3
 	VZEROUPPER
 	RET
 
@@ -722,12 +1710,12 @@ TEXT ·dots2x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   BX, R8
@@ -735,18 +1723,16 @@ loop7:
 	MOVQ   SI, R10
 	MOVQ   depth+64(FP), R11
 
-loop14:
-	VMOVUPS      (R8), Y2
+at14:
+	VMOVUPS      (R10), Y2
+	VMOVUPS      (R8), Y3
+	VFMADD231PS  Y3, Y2, Y0
 	VMOVUPS      (R8)(R9*1), Y3
-	VMOVUPS      (R10), Y4
-	VFMADD231PS  Y4, Y2, Y0
-	VFMADD231PS  Y4, Y3, Y1
+	VFMADD231PS  Y3, Y2, Y1
 	ADDQ         $+32, R8
 	ADDQ         $+32, R10
 	DECQ         R11
-	JNZ          loop14
-	MOVQ         DX, R8
-	MOVQ         cStep+24(FP), R9
+	JNZ          at14
 	VSHUFPS      $0x88, Y0, Y0, Y2
 	VSHUFPS      $0xdd, Y0, Y0, Y0
 	VADDPS       Y0, Y2, Y0
@@ -762,6 +1748,8 @@ loop14:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
+	MOVQ         DX, R8
+	MOVQ         cStep+24(FP), R9
 	VMOVSS       X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSS       X0, (R8)(R9*1)
@@ -769,7 +1757,7 @@ loop14:
 	MOVQ         bStep+40(FP), R8
 	LEAQ         (SI)(R8*1), SI
 	DECQ         DI
-	JNZ          loop7
+	JNZ          at7
 	MOVQ         cStep+24(FP), DX
 	LEAQ         (DX)(DX*1), DX
 	LEAQ         (AX)(DX*1), AX
@@ -777,7 +1765,7 @@ loop14:
 	LEAQ         (DX)(DX*1), DX
 	LEAQ         (BX)(DX*1), BX
 	DECQ         CX
-	JNZ          loop3
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -788,12 +1776,12 @@ TEXT ·dots2x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -804,7 +1792,7 @@ loop7:
 	MOVQ   bStep+40(FP), R11
 	MOVQ   depth+64(FP), R12
 
-loop17:
+at17:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      (R8)(R9*1), Y5
 	VMOVUPS      (R10), Y6
@@ -816,9 +1804,7 @@ loop17:
 	ADDQ         $+32, R8
 	ADDQ         $+32, R10
 	DECQ         R12
-	JNZ          loop17
-	MOVQ         DX, R8
-	MOVQ         cStep+24(FP), R9
+	JNZ          at17
 	VSHUFPS      $0x88, Y1, Y0, Y4
 	VSHUFPS      $0xdd, Y1, Y0, Y0
 	VADDPS       Y0, Y4, Y0
@@ -834,6 +1820,8 @@ loop17:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
+	MOVQ         DX, R8
+	MOVQ         cStep+24(FP), R9
 	VMOVSD       X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, (R8)(R9*1)
@@ -842,7 +1830,7 @@ loop17:
 	LEAQ         (R8)(R8*1), R8
 	LEAQ         (SI)(R8*1), SI
 	DECQ         DI
-	JNZ          loop7
+	JNZ          at7
 	MOVQ         cStep+24(FP), DX
 	LEAQ         (DX)(DX*1), DX
 	LEAQ         (AX)(DX*1), AX
@@ -850,7 +1838,7 @@ loop17:
 	LEAQ         (DX)(DX*1), DX
 	LEAQ         (BX)(DX*1), BX
 	DECQ         CX
-	JNZ          loop3
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -861,12 +1849,12 @@ TEXT ·dots2x3AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -879,7 +1867,7 @@ loop7:
 	MOVQ   bStep+40(FP), R11
 	MOVQ   depth+64(FP), R12
 
-loop19:
+at19:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      (R8)(R9*1), Y7
 	VMOVUPS      (R10), Y8
@@ -894,9 +1882,7 @@ loop19:
 	ADDQ         $+32, R8
 	ADDQ         $+32, R10
 	DECQ         R12
-	JNZ          loop19
-	MOVQ         DX, R8
-	MOVQ         cStep+24(FP), R9
+	JNZ          at19
 	VSHUFPS      $0x88, Y1, Y0, Y6
 	VSHUFPS      $0xdd, Y1, Y0, Y0
 	VADDPS       Y0, Y6, Y0
@@ -918,6 +1904,8 @@ loop19:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
+	MOVQ         DX, R8
+	MOVQ         cStep+24(FP), R9
 	VMOVSD       X0, (R8)
 	VEXTRACTPS   $0x02, X0, 8(R8)
 	VEXTRACTF128 $0x01, Y0, X0
@@ -929,7 +1917,7 @@ loop19:
 	LEAQ         (R8)(R8*1), R8
 	LEAQ         (SI)(R8*1), SI
 	DECQ         DI
-	JNZ          loop7
+	JNZ          at7
 	MOVQ         cStep+24(FP), DX
 	LEAQ         (DX)(DX*1), DX
 	LEAQ         (AX)(DX*1), AX
@@ -937,7 +1925,7 @@ loop19:
 	LEAQ         (DX)(DX*1), DX
 	LEAQ         (BX)(DX*1), BX
 	DECQ         CX
-	JNZ          loop3
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -948,12 +1936,12 @@ TEXT ·dots2x4AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -970,7 +1958,7 @@ loop7:
 	LEAQ   (R12)(R11*1), R12
 	MOVQ   depth+64(FP), R13
 
-loop23:
+at23:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(R9*1), Y9
 	VMOVUPS      (R10), Y10
@@ -988,9 +1976,7 @@ loop23:
 	ADDQ         $+32, R8
 	ADDQ         $+32, R10
 	DECQ         R13
-	JNZ          loop23
-	MOVQ         DX, R8
-	MOVQ         cStep+24(FP), R9
+	JNZ          at23
 	VSHUFPS      $0x88, Y1, Y0, Y8
 	VSHUFPS      $0xdd, Y1, Y0, Y0
 	VADDPS       Y0, Y8, Y0
@@ -1012,6 +1998,8 @@ loop23:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
+	MOVQ         DX, R8
+	MOVQ         cStep+24(FP), R9
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X0, (R8)(R9*1)
@@ -1021,7 +2009,7 @@ loop23:
 	LEAQ         (R8)(R8*1), R8
 	LEAQ         (SI)(R8*1), SI
 	DECQ         DI
-	JNZ          loop7
+	JNZ          at7
 	MOVQ         cStep+24(FP), DX
 	LEAQ         (DX)(DX*1), DX
 	LEAQ         (AX)(DX*1), AX
@@ -1029,7 +2017,7 @@ loop23:
 	LEAQ         (DX)(DX*1), DX
 	LEAQ         (BX)(DX*1), BX
 	DECQ         CX
-	JNZ          loop3
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -1040,12 +2028,12 @@ TEXT ·dots3x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1054,20 +2042,18 @@ loop7:
 	MOVQ   SI, R10
 	MOVQ   depth+64(FP), R11
 
-loop15:
-	VMOVUPS      (R8), Y3
+at15:
+	VMOVUPS      (R10), Y3
+	VMOVUPS      (R8), Y4
+	VFMADD231PS  Y4, Y3, Y0
 	VMOVUPS      (R8)(R9*1), Y4
-	VMOVUPS      (R8)(R9*2), Y5
-	VMOVUPS      (R10), Y6
-	VFMADD231PS  Y6, Y3, Y0
-	VFMADD231PS  Y6, Y4, Y1
-	VFMADD231PS  Y6, Y5, Y2
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      (R8)(R9*2), Y4
+	VFMADD231PS  Y4, Y3, Y2
 	ADDQ         $+32, R8
 	ADDQ         $+32, R10
 	DECQ         R11
-	JNZ          loop15
-	MOVQ         DX, R8
-	MOVQ         cStep+24(FP), R9
+	JNZ          at15
 	VSHUFPS      $0x88, Y0, Y0, Y3
 	VSHUFPS      $0xdd, Y0, Y0, Y0
 	VADDPS       Y0, Y3, Y0
@@ -1092,6 +2078,8 @@ loop15:
 	VPERM2F128   $0x20, Y2, Y2, Y1
 	VPERM2F128   $0x31, Y2, Y2, Y2
 	VADDPS       Y2, Y1, Y1
+	MOVQ         DX, R8
+	MOVQ         cStep+24(FP), R9
 	VMOVSS       X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSS       X0, (R8)(R9*1)
@@ -1100,7 +2088,7 @@ loop15:
 	MOVQ         bStep+40(FP), R8
 	LEAQ         (SI)(R8*1), SI
 	DECQ         DI
-	JNZ          loop7
+	JNZ          at7
 	MOVQ         cStep+24(FP), DX
 	LEAQ         (AX)(DX*1), AX
 	LEAQ         (DX)(DX*1), DX
@@ -1110,7 +2098,7 @@ loop15:
 	LEAQ         (DX)(DX*1), DX
 	LEAQ         (BX)(DX*1), BX
 	DECQ         CX
-	JNZ          loop3
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -1121,12 +2109,12 @@ TEXT ·dots3x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1139,24 +2127,22 @@ loop7:
 	MOVQ   bStep+40(FP), R11
 	MOVQ   depth+64(FP), R12
 
-loop19:
-	VMOVUPS      (R8), Y6
-	VMOVUPS      (R8)(R9*1), Y7
+at19:
+	VMOVUPS      (R10), Y6
+	VMOVUPS      (R10)(R11*1), Y7
+	VMOVUPS      (R8), Y8
+	VFMADD231PS  Y8, Y6, Y0
+	VFMADD231PS  Y8, Y7, Y1
+	VMOVUPS      (R8)(R9*1), Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
 	VMOVUPS      (R8)(R9*2), Y8
-	VMOVUPS      (R10), Y9
-	VFMADD231PS  Y9, Y6, Y0
-	VFMADD231PS  Y9, Y7, Y2
-	VFMADD231PS  Y9, Y8, Y4
-	VMOVUPS      (R10)(R11*1), Y9
-	VFMADD231PS  Y9, Y6, Y1
-	VFMADD231PS  Y9, Y7, Y3
-	VFMADD231PS  Y9, Y8, Y5
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
 	ADDQ         $+32, R8
 	ADDQ         $+32, R10
 	DECQ         R12
-	JNZ          loop19
-	MOVQ         DX, R8
-	MOVQ         cStep+24(FP), R9
+	JNZ          at19
 	VSHUFPS      $0x88, Y1, Y0, Y6
 	VSHUFPS      $0xdd, Y1, Y0, Y0
 	VADDPS       Y0, Y6, Y0
@@ -1181,6 +2167,8 @@ loop19:
 	VPERM2F128   $0x20, Y2, Y2, Y1
 	VPERM2F128   $0x31, Y2, Y2, Y2
 	VADDPS       Y2, Y1, Y1
+	MOVQ         DX, R8
+	MOVQ         cStep+24(FP), R9
 	VMOVSD       X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, (R8)(R9*1)
@@ -1190,7 +2178,7 @@ loop19:
 	LEAQ         (R8)(R8*1), R8
 	LEAQ         (SI)(R8*1), SI
 	DECQ         DI
-	JNZ          loop7
+	JNZ          at7
 	MOVQ         cStep+24(FP), DX
 	LEAQ         (AX)(DX*1), AX
 	LEAQ         (DX)(DX*1), DX
@@ -1200,7 +2188,7 @@ loop19:
 	LEAQ         (DX)(DX*1), DX
 	LEAQ         (BX)(DX*1), BX
 	DECQ         CX
-	JNZ          loop3
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -1211,12 +2199,12 @@ TEXT ·dots3x3AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1232,7 +2220,7 @@ loop7:
 	MOVQ   bStep+40(FP), R11
 	MOVQ   depth+64(FP), R12
 
-loop22:
+at22:
 	VMOVUPS      (R8), Y9
 	VMOVUPS      (R8)(R9*1), Y10
 	VMOVUPS      (R8)(R9*2), Y11
@@ -1251,9 +2239,7 @@ loop22:
 	ADDQ         $+32, R8
 	ADDQ         $+32, R10
 	DECQ         R12
-	JNZ          loop22
-	MOVQ         DX, R8
-	MOVQ         cStep+24(FP), R9
+	JNZ          at22
 	VSHUFPS      $0x88, Y1, Y0, Y9
 	VSHUFPS      $0xdd, Y1, Y0, Y0
 	VADDPS       Y0, Y9, Y0
@@ -1287,6 +2273,8 @@ loop22:
 	VPERM2F128   $0x20, Y2, Y2, Y1
 	VPERM2F128   $0x31, Y2, Y2, Y2
 	VADDPS       Y2, Y1, Y1
+	MOVQ         DX, R8
+	MOVQ         cStep+24(FP), R9
 	VMOVSD       X0, (R8)
 	VEXTRACTPS   $0x02, X0, 8(R8)
 	VEXTRACTF128 $0x01, Y0, X0
@@ -1300,7 +2288,7 @@ loop22:
 	LEAQ         (R8)(R8*1), R8
 	LEAQ         (SI)(R8*1), SI
 	DECQ         DI
-	JNZ          loop7
+	JNZ          at7
 	MOVQ         cStep+24(FP), DX
 	LEAQ         (AX)(DX*1), AX
 	LEAQ         (DX)(DX*1), DX
@@ -1310,7 +2298,7 @@ loop22:
 	LEAQ         (DX)(DX*1), DX
 	LEAQ         (BX)(DX*1), BX
 	DECQ         CX
-	JNZ          loop3
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -1321,12 +2309,12 @@ TEXT ·dots3x4AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1347,7 +2335,7 @@ loop7:
 	LEAQ   (R12)(R11*1), R12
 	MOVQ   depth+64(FP), R13
 
-loop27:
+at27:
 	VMOVUPS      (R8), Y12
 	VMOVUPS      (R8)(R9*1), Y13
 	VMOVUPS      (R8)(R9*2), Y14
@@ -1370,9 +2358,7 @@ loop27:
 	ADDQ         $+32, R8
 	ADDQ         $+32, R10
 	DECQ         R13
-	JNZ          loop27
-	MOVQ         DX, R8
-	MOVQ         cStep+24(FP), R9
+	JNZ          at27
 	VSHUFPS      $0x88, Y1, Y0, Y12
 	VSHUFPS      $0xdd, Y1, Y0, Y0
 	VADDPS       Y0, Y12, Y0
@@ -1406,6 +2392,8 @@ loop27:
 	VPERM2F128   $0x20, Y2, Y2, Y1
 	VPERM2F128   $0x31, Y2, Y2, Y2
 	VADDPS       Y2, Y1, Y1
+	MOVQ         DX, R8
+	MOVQ         cStep+24(FP), R9
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X0, (R8)(R9*1)
@@ -1416,7 +2404,7 @@ loop27:
 	LEAQ         (R8)(R8*1), R8
 	LEAQ         (SI)(R8*1), SI
 	DECQ         DI
-	JNZ          loop7
+	JNZ          at7
 	MOVQ         cStep+24(FP), DX
 	LEAQ         (AX)(DX*1), AX
 	LEAQ         (DX)(DX*1), DX
@@ -1426,7 +2414,583 @@ loop27:
 	LEAQ         (DX)(DX*1), DX
 	LEAQ         (BX)(DX*1), BX
 	DECQ         CX
-	JNZ          loop3
+	JNZ          at3
+	VZEROUPPER
+	RET
+
+// func wovenDots1AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, bStep int, down int, across int, depth int)
+// Requires: AVX, FMA3
+TEXT ·wovenDots1AVX2(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+56(FP), CX
+
+at3:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a+8(FP), DX
+	MOVQ   BX, SI
+	MOVQ   depth+64(FP), DI
+
+at9:
+	VBROADCASTF128 (SI), Y2
+	VMOVUPS        (DX), Y3
+	VFMADD231PS    Y3, Y2, Y0
+	VMOVUPS        32(DX), Y3
+	VFMADD231PS    Y3, Y2, Y1
+	VBROADCASTF128 16(SI), Y2
+	VMOVUPS        64(DX), Y3
+	VFMADD231PS    Y3, Y2, Y0
+	VMOVUPS        96(DX), Y3
+	VFMADD231PS    Y3, Y2, Y1
+	ADDQ           $+128, DX
+	ADDQ           $+32, SI
+	DECQ           DI
+	JNZ            at9
+	MOVQ           AX, DX
+	MOVQ           cStep+24(FP), SI
+	LEAQ           (SI)(SI*1), DI
+	LEAQ           (DI)(SI*1), DI
+	VSHUFPS        $0x88, Y0, Y0, Y2
+	VSHUFPS        $0xdd, Y0, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VSHUFPS        $0x88, Y0, Y0, Y2
+	VSHUFPS        $0xdd, Y0, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VSHUFPS        $0x88, Y1, Y1, Y2
+	VSHUFPS        $0xdd, Y1, Y1, Y1
+	VADDPS         Y1, Y2, Y1
+	VSHUFPS        $0x88, Y1, Y1, Y2
+	VSHUFPS        $0xdd, Y1, Y1, Y1
+	VADDPS         Y1, Y2, Y1
+	VMOVSS         X0, (DX)
+	VEXTRACTF128   $0x01, Y0, X0
+	VMOVSS         X0, (DX)(SI*1)
+	VMOVSS         X1, (DX)(SI*2)
+	VEXTRACTF128   $0x01, Y1, X0
+	VMOVSS         X0, (DX)(DI*1)
+	ADDQ           $+4, AX
+	MOVQ           bStep+40(FP), DX
+	LEAQ           (BX)(DX*1), BX
+	DECQ           CX
+	JNZ            at3
+	VZEROUPPER
+	RET
+
+// func wovenDots2AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, bStep int, down int, across int, depth int)
+// Requires: AVX, FMA3
+TEXT ·wovenDots2AVX2(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+56(FP), CX
+
+at3:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a+8(FP), DX
+	MOVQ   BX, SI
+	MOVQ   bStep+40(FP), DI
+	MOVQ   depth+64(FP), R8
+
+at12:
+	VMOVUPS        (DX), Y4
+	VMOVUPS        32(DX), Y5
+	VBROADCASTF128 (SI), Y6
+	VFMADD231PS    Y6, Y4, Y0
+	VFMADD231PS    Y6, Y5, Y2
+	VBROADCASTF128 (SI)(DI*1), Y6
+	VFMADD231PS    Y6, Y4, Y1
+	VFMADD231PS    Y6, Y5, Y3
+	VMOVUPS        64(DX), Y4
+	VMOVUPS        96(DX), Y5
+	VBROADCASTF128 16(SI), Y6
+	VFMADD231PS    Y6, Y4, Y0
+	VFMADD231PS    Y6, Y5, Y2
+	VBROADCASTF128 16(SI)(DI*1), Y6
+	VFMADD231PS    Y6, Y4, Y1
+	VFMADD231PS    Y6, Y5, Y3
+	ADDQ           $+128, DX
+	ADDQ           $+32, SI
+	DECQ           R8
+	JNZ            at12
+	MOVQ           AX, DX
+	MOVQ           cStep+24(FP), SI
+	LEAQ           (SI)(SI*1), DI
+	LEAQ           (DI)(SI*1), DI
+	VSHUFPS        $0x88, Y1, Y0, Y4
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y4, Y0
+	VSHUFPS        $0x88, Y0, Y0, Y1
+	VSHUFPS        $0xdd, Y0, Y0, Y0
+	VADDPS         Y0, Y1, Y0
+	VSHUFPS        $0x88, Y3, Y2, Y1
+	VSHUFPS        $0xdd, Y3, Y2, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y1, Y2
+	VSHUFPS        $0xdd, Y1, Y1, Y1
+	VADDPS         Y1, Y2, Y1
+	VMOVSD         X0, (DX)
+	VEXTRACTF128   $0x01, Y0, X0
+	VMOVSD         X0, (DX)(SI*1)
+	VMOVSD         X1, (DX)(SI*2)
+	VEXTRACTF128   $0x01, Y1, X0
+	VMOVSD         X0, (DX)(DI*1)
+	ADDQ           $+8, AX
+	MOVQ           bStep+40(FP), DX
+	LEAQ           (DX)(DX*1), DX
+	LEAQ           (BX)(DX*1), BX
+	DECQ           CX
+	JNZ            at3
+	VZEROUPPER
+	RET
+
+// func wovenDots3AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, bStep int, down int, across int, depth int)
+// Requires: AVX, FMA3
+TEXT ·wovenDots3AVX2(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+56(FP), CX
+
+at3:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a+8(FP), DX
+	MOVQ   BX, SI
+	MOVQ   bStep+40(FP), DI
+	MOVQ   depth+64(FP), R8
+
+at14:
+	VMOVUPS        (DX), Y6
+	VMOVUPS        32(DX), Y7
+	VBROADCASTF128 (SI), Y8
+	VFMADD231PS    Y8, Y6, Y0
+	VFMADD231PS    Y8, Y7, Y3
+	VBROADCASTF128 (SI)(DI*1), Y8
+	VFMADD231PS    Y8, Y6, Y1
+	VFMADD231PS    Y8, Y7, Y4
+	VBROADCASTF128 (SI)(DI*2), Y8
+	VFMADD231PS    Y8, Y6, Y2
+	VFMADD231PS    Y8, Y7, Y5
+	VMOVUPS        64(DX), Y6
+	VMOVUPS        96(DX), Y7
+	VBROADCASTF128 16(SI), Y8
+	VFMADD231PS    Y8, Y6, Y0
+	VFMADD231PS    Y8, Y7, Y3
+	VBROADCASTF128 16(SI)(DI*1), Y8
+	VFMADD231PS    Y8, Y6, Y1
+	VFMADD231PS    Y8, Y7, Y4
+	VBROADCASTF128 16(SI)(DI*2), Y8
+	VFMADD231PS    Y8, Y6, Y2
+	VFMADD231PS    Y8, Y7, Y5
+	ADDQ           $+128, DX
+	ADDQ           $+32, SI
+	DECQ           R8
+	JNZ            at14
+	MOVQ           AX, DX
+	MOVQ           cStep+24(FP), SI
+	LEAQ           (SI)(SI*1), DI
+	LEAQ           (DI)(SI*1), DI
+	VSHUFPS        $0x88, Y1, Y0, Y6
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y6, Y0
+	VSHUFPS        $0x88, Y2, Y2, Y1
+	VSHUFPS        $0xdd, Y2, Y2, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VSHUFPS        $0x88, Y4, Y3, Y1
+	VSHUFPS        $0xdd, Y4, Y3, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y5, Y5, Y2
+	VSHUFPS        $0xdd, Y5, Y5, Y3
+	VADDPS         Y3, Y2, Y2
+	VSHUFPS        $0x88, Y2, Y1, Y3
+	VSHUFPS        $0xdd, Y2, Y1, Y1
+	VADDPS         Y1, Y3, Y1
+	VMOVSD         X0, (DX)
+	VEXTRACTPS     $0x02, X0, 8(DX)
+	VEXTRACTF128   $0x01, Y0, X0
+	VMOVSD         X0, (DX)(SI*1)
+	VEXTRACTPS     $0x02, X0, 8(DX)(SI*1)
+	VMOVSD         X1, (DX)(SI*2)
+	VEXTRACTPS     $0x02, X1, 8(DX)(SI*2)
+	VEXTRACTF128   $0x01, Y1, X0
+	VMOVSD         X0, (DX)(DI*1)
+	VEXTRACTPS     $0x02, X0, 8(DX)(DI*1)
+	ADDQ           $+12, AX
+	MOVQ           bStep+40(FP), DX
+	LEAQ           (BX)(DX*1), BX
+	LEAQ           (DX)(DX*1), DX
+	LEAQ           (BX)(DX*1), BX
+	DECQ           CX
+	JNZ            at3
+	VZEROUPPER
+	RET
+
+// func wovenDots4AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, bStep int, down int, across int, depth int)
+// Requires: AVX, FMA3
+TEXT ·wovenDots4AVX2(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+56(FP), CX
+
+at3:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ   a+8(FP), DX
+	MOVQ   BX, SI
+	MOVQ   bStep+40(FP), DI
+	LEAQ   (DI)(DI*1), R8
+	LEAQ   (R8)(DI*1), R8
+	MOVQ   depth+64(FP), R9
+
+at18:
+	VMOVUPS        (DX), Y8
+	VMOVUPS        32(DX), Y9
+	VBROADCASTF128 (SI), Y10
+	VFMADD231PS    Y10, Y8, Y0
+	VFMADD231PS    Y10, Y9, Y4
+	VBROADCASTF128 (SI)(DI*1), Y10
+	VFMADD231PS    Y10, Y8, Y1
+	VFMADD231PS    Y10, Y9, Y5
+	VBROADCASTF128 (SI)(DI*2), Y10
+	VFMADD231PS    Y10, Y8, Y2
+	VFMADD231PS    Y10, Y9, Y6
+	VBROADCASTF128 (SI)(R8*1), Y10
+	VFMADD231PS    Y10, Y8, Y3
+	VFMADD231PS    Y10, Y9, Y7
+	VMOVUPS        64(DX), Y8
+	VMOVUPS        96(DX), Y9
+	VBROADCASTF128 16(SI), Y10
+	VFMADD231PS    Y10, Y8, Y0
+	VFMADD231PS    Y10, Y9, Y4
+	VBROADCASTF128 16(SI)(DI*1), Y10
+	VFMADD231PS    Y10, Y8, Y1
+	VFMADD231PS    Y10, Y9, Y5
+	VBROADCASTF128 16(SI)(DI*2), Y10
+	VFMADD231PS    Y10, Y8, Y2
+	VFMADD231PS    Y10, Y9, Y6
+	VBROADCASTF128 16(SI)(R8*1), Y10
+	VFMADD231PS    Y10, Y8, Y3
+	VFMADD231PS    Y10, Y9, Y7
+	ADDQ           $+128, DX
+	ADDQ           $+32, SI
+	DECQ           R9
+	JNZ            at18
+	MOVQ           AX, DX
+	MOVQ           cStep+24(FP), SI
+	LEAQ           (SI)(SI*1), DI
+	LEAQ           (DI)(SI*1), DI
+	VSHUFPS        $0x88, Y1, Y0, Y8
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y8, Y0
+	VSHUFPS        $0x88, Y3, Y2, Y1
+	VSHUFPS        $0xdd, Y3, Y2, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VSHUFPS        $0x88, Y5, Y4, Y1
+	VSHUFPS        $0xdd, Y5, Y4, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y7, Y6, Y2
+	VSHUFPS        $0xdd, Y7, Y6, Y3
+	VADDPS         Y3, Y2, Y2
+	VSHUFPS        $0x88, Y2, Y1, Y3
+	VSHUFPS        $0xdd, Y2, Y1, Y1
+	VADDPS         Y1, Y3, Y1
+	VMOVUPS        X0, (DX)
+	VEXTRACTF128   $0x01, Y0, X0
+	VMOVUPS        X0, (DX)(SI*1)
+	VMOVUPS        X1, (DX)(SI*2)
+	VEXTRACTF128   $0x01, Y1, X0
+	VMOVUPS        X0, (DX)(DI*1)
+	ADDQ           $+16, AX
+	MOVQ           bStep+40(FP), DX
+	LEAQ           (DX)(DX*1), DX
+	LEAQ           (DX)(DX*1), DX
+	LEAQ           (BX)(DX*1), BX
+	DECQ           CX
+	JNZ            at3
+	VZEROUPPER
+	RET
+
+// func wovenDots5AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, bStep int, down int, across int, depth int)
+// Requires: AVX, FMA3
+TEXT ·wovenDots5AVX2(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+56(FP), CX
+
+at3:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	MOVQ   a+8(FP), DX
+	MOVQ   BX, SI
+	MOVQ   bStep+40(FP), DI
+	LEAQ   (DI)(DI*1), R8
+	LEAQ   (R8)(DI*1), R8
+	LEAQ   (BX)(R8*1), R9
+	LEAQ   (R9)(DI*1), R9
+	MOVQ   depth+64(FP), R10
+
+at22:
+	VMOVUPS        (DX), Y10
+	VMOVUPS        32(DX), Y11
+	VBROADCASTF128 (SI), Y12
+	VFMADD231PS    Y12, Y10, Y0
+	VFMADD231PS    Y12, Y11, Y5
+	VBROADCASTF128 (SI)(DI*1), Y12
+	VFMADD231PS    Y12, Y10, Y1
+	VFMADD231PS    Y12, Y11, Y6
+	VBROADCASTF128 (SI)(DI*2), Y12
+	VFMADD231PS    Y12, Y10, Y2
+	VFMADD231PS    Y12, Y11, Y7
+	VBROADCASTF128 (SI)(R8*1), Y12
+	VFMADD231PS    Y12, Y10, Y3
+	VFMADD231PS    Y12, Y11, Y8
+	VBROADCASTF128 (R9), Y12
+	VFMADD231PS    Y12, Y10, Y4
+	VFMADD231PS    Y12, Y11, Y9
+	VMOVUPS        64(DX), Y10
+	VMOVUPS        96(DX), Y11
+	VBROADCASTF128 16(SI), Y12
+	VFMADD231PS    Y12, Y10, Y0
+	VFMADD231PS    Y12, Y11, Y5
+	VBROADCASTF128 16(SI)(DI*1), Y12
+	VFMADD231PS    Y12, Y10, Y1
+	VFMADD231PS    Y12, Y11, Y6
+	VBROADCASTF128 16(SI)(DI*2), Y12
+	VFMADD231PS    Y12, Y10, Y2
+	VFMADD231PS    Y12, Y11, Y7
+	VBROADCASTF128 16(SI)(R8*1), Y12
+	VFMADD231PS    Y12, Y10, Y3
+	VFMADD231PS    Y12, Y11, Y8
+	VBROADCASTF128 16(R9), Y12
+	VFMADD231PS    Y12, Y10, Y4
+	VFMADD231PS    Y12, Y11, Y9
+	ADDQ           $+128, DX
+	ADDQ           $+32, SI
+	ADDQ           $+32, R9
+	DECQ           R10
+	JNZ            at22
+	MOVQ           AX, DX
+	MOVQ           cStep+24(FP), SI
+	LEAQ           (SI)(SI*1), DI
+	LEAQ           (DI)(SI*1), DI
+	VSHUFPS        $0x88, Y1, Y0, Y10
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y10, Y0
+	VSHUFPS        $0x88, Y3, Y2, Y1
+	VSHUFPS        $0xdd, Y3, Y2, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VSHUFPS        $0x88, Y6, Y5, Y1
+	VSHUFPS        $0xdd, Y6, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y8, Y7, Y2
+	VSHUFPS        $0xdd, Y8, Y7, Y3
+	VADDPS         Y3, Y2, Y2
+	VSHUFPS        $0x88, Y2, Y1, Y3
+	VSHUFPS        $0xdd, Y2, Y1, Y1
+	VADDPS         Y1, Y3, Y1
+	VMOVUPS        X0, (DX)
+	VEXTRACTF128   $0x01, Y0, X0
+	VMOVUPS        X0, (DX)(SI*1)
+	VMOVUPS        X1, (DX)(SI*2)
+	VEXTRACTF128   $0x01, Y1, X0
+	VMOVUPS        X0, (DX)(DI*1)
+	ADDQ           $+16, AX
+	MOVQ           AX, DX
+	MOVQ           cStep+24(FP), SI
+	LEAQ           (SI)(SI*1), DI
+	LEAQ           (DI)(SI*1), DI
+	VSHUFPS        $0x88, Y4, Y4, Y0
+	VSHUFPS        $0xdd, Y4, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y0, Y0, Y1
+	VSHUFPS        $0xdd, Y0, Y0, Y0
+	VADDPS         Y0, Y1, Y0
+	VSHUFPS        $0x88, Y9, Y9, Y1
+	VSHUFPS        $0xdd, Y9, Y9, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y1, Y2
+	VSHUFPS        $0xdd, Y1, Y1, Y1
+	VADDPS         Y1, Y2, Y1
+	VMOVSS         X0, (DX)
+	VEXTRACTF128   $0x01, Y0, X0
+	VMOVSS         X0, (DX)(SI*1)
+	VMOVSS         X1, (DX)(SI*2)
+	VEXTRACTF128   $0x01, Y1, X0
+	VMOVSS         X0, (DX)(DI*1)
+	ADDQ           $+4, AX
+	MOVQ           bStep+40(FP), DX
+	LEAQ           (BX)(DX*1), BX
+	LEAQ           (DX)(DX*1), DX
+	LEAQ           (DX)(DX*1), DX
+	LEAQ           (BX)(DX*1), BX
+	DECQ           CX
+	JNZ            at3
+	VZEROUPPER
+	RET
+
+// func wovenDots6AVX2(c *float32, a *float32, b *float32, cStep int, aStep int, bStep int, down int, across int, depth int)
+// Requires: AVX, FMA3
+TEXT ·wovenDots6AVX2(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+56(FP), CX
+
+at3:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	MOVQ   a+8(FP), DX
+	MOVQ   BX, SI
+	MOVQ   bStep+40(FP), DI
+	LEAQ   (DI)(DI*1), R8
+	LEAQ   (R8)(DI*1), R8
+	LEAQ   (BX)(R8*1), R9
+	LEAQ   (R9)(DI*1), R9
+	MOVQ   depth+64(FP), R10
+
+at24:
+	VMOVUPS        (DX), Y12
+	VMOVUPS        32(DX), Y13
+	VBROADCASTF128 (SI), Y14
+	VFMADD231PS    Y14, Y12, Y0
+	VFMADD231PS    Y14, Y13, Y6
+	VBROADCASTF128 (SI)(DI*1), Y14
+	VFMADD231PS    Y14, Y12, Y1
+	VFMADD231PS    Y14, Y13, Y7
+	VBROADCASTF128 (SI)(DI*2), Y14
+	VFMADD231PS    Y14, Y12, Y2
+	VFMADD231PS    Y14, Y13, Y8
+	VBROADCASTF128 (SI)(R8*1), Y14
+	VFMADD231PS    Y14, Y12, Y3
+	VFMADD231PS    Y14, Y13, Y9
+	VBROADCASTF128 (R9), Y14
+	VFMADD231PS    Y14, Y12, Y4
+	VFMADD231PS    Y14, Y13, Y10
+	VBROADCASTF128 (R9)(DI*1), Y14
+	VFMADD231PS    Y14, Y12, Y5
+	VFMADD231PS    Y14, Y13, Y11
+	VMOVUPS        64(DX), Y12
+	VMOVUPS        96(DX), Y13
+	VBROADCASTF128 16(SI), Y14
+	VFMADD231PS    Y14, Y12, Y0
+	VFMADD231PS    Y14, Y13, Y6
+	VBROADCASTF128 16(SI)(DI*1), Y14
+	VFMADD231PS    Y14, Y12, Y1
+	VFMADD231PS    Y14, Y13, Y7
+	VBROADCASTF128 16(SI)(DI*2), Y14
+	VFMADD231PS    Y14, Y12, Y2
+	VFMADD231PS    Y14, Y13, Y8
+	VBROADCASTF128 16(SI)(R8*1), Y14
+	VFMADD231PS    Y14, Y12, Y3
+	VFMADD231PS    Y14, Y13, Y9
+	VBROADCASTF128 16(R9), Y14
+	VFMADD231PS    Y14, Y12, Y4
+	VFMADD231PS    Y14, Y13, Y10
+	VBROADCASTF128 16(R9)(DI*1), Y14
+	VFMADD231PS    Y14, Y12, Y5
+	VFMADD231PS    Y14, Y13, Y11
+	ADDQ           $+128, DX
+	ADDQ           $+32, SI
+	ADDQ           $+32, R9
+	DECQ           R10
+	JNZ            at24
+	MOVQ           AX, DX
+	MOVQ           cStep+24(FP), SI
+	LEAQ           (SI)(SI*1), DI
+	LEAQ           (DI)(SI*1), DI
+	VSHUFPS        $0x88, Y1, Y0, Y12
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y12, Y0
+	VSHUFPS        $0x88, Y3, Y2, Y1
+	VSHUFPS        $0xdd, Y3, Y2, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VSHUFPS        $0x88, Y7, Y6, Y1
+	VSHUFPS        $0xdd, Y7, Y6, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y9, Y8, Y2
+	VSHUFPS        $0xdd, Y9, Y8, Y3
+	VADDPS         Y3, Y2, Y2
+	VSHUFPS        $0x88, Y2, Y1, Y3
+	VSHUFPS        $0xdd, Y2, Y1, Y1
+	VADDPS         Y1, Y3, Y1
+	VMOVUPS        X0, (DX)
+	VEXTRACTF128   $0x01, Y0, X0
+	VMOVUPS        X0, (DX)(SI*1)
+	VMOVUPS        X1, (DX)(SI*2)
+	VEXTRACTF128   $0x01, Y1, X0
+	VMOVUPS        X0, (DX)(DI*1)
+	ADDQ           $+16, AX
+	MOVQ           AX, DX
+	MOVQ           cStep+24(FP), SI
+	LEAQ           (SI)(SI*1), DI
+	LEAQ           (DI)(SI*1), DI
+	VSHUFPS        $0x88, Y5, Y4, Y0
+	VSHUFPS        $0xdd, Y5, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y0, Y0, Y1
+	VSHUFPS        $0xdd, Y0, Y0, Y0
+	VADDPS         Y0, Y1, Y0
+	VSHUFPS        $0x88, Y11, Y10, Y1
+	VSHUFPS        $0xdd, Y11, Y10, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y1, Y2
+	VSHUFPS        $0xdd, Y1, Y1, Y1
+	VADDPS         Y1, Y2, Y1
+	VMOVSD         X0, (DX)
+	VEXTRACTF128   $0x01, Y0, X0
+	VMOVSD         X0, (DX)(SI*1)
+	VMOVSD         X1, (DX)(SI*2)
+	VEXTRACTF128   $0x01, Y1, X0
+	VMOVSD         X0, (DX)(DI*1)
+	ADDQ           $+8, AX
+	MOVQ           bStep+40(FP), DX
+	LEAQ           (DX)(DX*1), DX
+	LEAQ           (BX)(DX*1), BX
+	LEAQ           (DX)(DX*1), DX
+	LEAQ           (BX)(DX*1), BX
+	DECQ           CX
+	JNZ            at3
 	VZEROUPPER
 	RET
 
@@ -1439,12 +3003,12 @@ TEXT ·gatherAVX2(SB), NOSPLIT, $0-56
 	MOVQ tableStep+32(FP), DX
 	MOVQ across+48(FP), SI
 
-loop5:
+at5:
 	MOVQ AX, DI
 	MOVQ table+8(FP), R8
 	MOVQ down+40(FP), R9
 
-loop9:
+at9:
 	MOVLQSX    (BX), R10
 	IMULQ      DX, R10
 	VMOVUPS    (R8)(R10*1), Y0
@@ -1511,11 +3075,11 @@ loop9:
 	LEAQ       (DI)(CX*1), DI
 	ADDQ       $+32, R8
 	DECQ       R9
-	JNZ        loop9
+	JNZ        at9
 	ADDQ       $+32, AX
 	ADDQ       $+32, BX
 	DECQ       SI
-	JNZ        loop5
+	JNZ        at5
 	VZEROUPPER
 	RET
 
@@ -1525,11 +3089,11 @@ TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-32
 	MOVQ x+0(FP), AX
 	MOVQ rows+16(FP), BX
 
-loop2:
+at2:
 	XORQ CX, CX
 	MOVQ blocks+24(FP), DX
 
-loop5:
+at5:
 	VMOVUPS      (AX)(CX*1), Y0
 	VXORPS       X1, X1, X1
 	VSUBPS       Y0, Y1, Y0
@@ -1602,11 +3166,11 @@ loop5:
 	VMOVUPS      Y0, 32(AX)(CX*1)
 	ADDQ         $+64, CX
 	DECQ         DX
-	JNZ          loop5
+	JNZ          at5
 	MOVQ         xStep+8(FP), CX
 	LEAQ         (AX)(CX*1), AX
 	DECQ         BX
-	JNZ          loop2
+	JNZ          at2
 	VZEROUPPER
 	RET
 
@@ -1655,11 +3219,11 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-32
 	MOVQ x+0(FP), AX
 	MOVQ rows+16(FP), BX
 
-loop2:
+at2:
 	XORQ CX, CX
 	MOVQ blocks+24(FP), DX
 
-loop5:
+at5:
 	VMOVUPS      (AX)(CX*1), Y0
 	VADDPS       Y0, Y0, Y0
 	VBROADCASTSS bitsc2200000<>+0(SB), Y1
@@ -1734,11 +3298,11 @@ loop5:
 	VMOVUPS      Y0, 32(AX)(CX*1)
 	ADDQ         $+64, CX
 	DECQ         DX
-	JNZ          loop5
+	JNZ          at5
 	MOVQ         xStep+8(FP), CX
 	LEAQ         (AX)(CX*1), AX
 	DECQ         BX
-	JNZ          loop2
+	JNZ          at2
 	VZEROUPPER
 	RET
 
@@ -1752,11 +3316,11 @@ TEXT ·deriveReLUAVX2(SB), NOSPLIT, $0-48
 	MOVQ y+8(FP), BX
 	MOVQ rows+32(FP), CX
 
-loop3:
+at3:
 	XORQ DX, DX
 	MOVQ blocks+40(FP), SI
 
-loop6:
+at6:
 	VMOVUPS (AX)(DX*1), Y0
 	VMOVUPS (BX)(DX*1), Y1
 	VXORPS  X2, X2, X2
@@ -1771,13 +3335,13 @@ loop6:
 	VMOVUPS Y0, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	DECQ    SI
-	JNZ     loop6
+	JNZ     at6
 	MOVQ    gradStep+16(FP), DX
 	LEAQ    (AX)(DX*1), AX
 	MOVQ    yStep+24(FP), DX
 	LEAQ    (BX)(DX*1), BX
 	DECQ    CX
-	JNZ     loop3
+	JNZ     at3
 	VZEROUPPER
 	RET
 
@@ -1788,11 +3352,11 @@ TEXT ·deriveSigmoidAVX2(SB), NOSPLIT, $0-48
 	MOVQ y+8(FP), BX
 	MOVQ rows+32(FP), CX
 
-loop3:
+at3:
 	XORQ DX, DX
 	MOVQ blocks+40(FP), SI
 
-loop6:
+at6:
 	VMOVUPS      (AX)(DX*1), Y0
 	VMOVUPS      (BX)(DX*1), Y1
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
@@ -1809,13 +3373,13 @@ loop6:
 	VMOVUPS      Y0, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	DECQ         SI
-	JNZ          loop6
+	JNZ          at6
 	MOVQ         gradStep+16(FP), DX
 	LEAQ         (AX)(DX*1), AX
 	MOVQ         yStep+24(FP), DX
 	LEAQ         (BX)(DX*1), BX
 	DECQ         CX
-	JNZ          loop3
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -1826,11 +3390,11 @@ TEXT ·deriveTanhAVX2(SB), NOSPLIT, $0-48
 	MOVQ y+8(FP), BX
 	MOVQ rows+32(FP), CX
 
-loop3:
+at3:
 	XORQ DX, DX
 	MOVQ blocks+40(FP), SI
 
-loop6:
+at6:
 	VMOVUPS      (AX)(DX*1), Y0
 	VMOVUPS      (BX)(DX*1), Y1
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
@@ -1847,13 +3411,13 @@ loop6:
 	VMOVUPS      Y0, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	DECQ         SI
-	JNZ          loop6
+	JNZ          at6
 	MOVQ         gradStep+16(FP), DX
 	LEAQ         (AX)(DX*1), AX
 	MOVQ         yStep+24(FP), DX
 	LEAQ         (BX)(DX*1), BX
 	DECQ         CX
-	JNZ          loop3
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -1870,11 +3434,11 @@ TEXT ·dropoutAVX2(SB), NOSPLIT, $0-68
 	MOVQ         src+8(FP), BX
 	MOVQ         rows+40(FP), CX
 
-loop9:
+at9:
 	XORQ DX, DX
 	MOVQ blocks+48(FP), SI
 
-loop12:
+at12:
 	VMOVUPS      (BX)(DX*1), Y3
 	VMULPS       Y1, Y3, Y3
 	VPSRLD       $0x10, Y2, Y4
@@ -1915,13 +3479,13 @@ loop12:
 	VPADDD       Y3, Y2, Y2
 	ADDQ         $+64, DX
 	DECQ         SI
-	JNZ          loop12
+	JNZ          at12
 	MOVQ         dstStep+24(FP), DX
 	LEAQ         (AX)(DX*1), AX
 	MOVQ         srcStep+32(FP), DX
 	LEAQ         (BX)(DX*1), BX
 	DECQ         CX
-	JNZ          loop9
+	JNZ          at9
 	VZEROUPPER
 	RET
 
@@ -1944,23 +3508,23 @@ TEXT ·softmaxAVX2(SB), NOSPLIT, $0-32
 	XORQ BX, BX
 	MOVQ blocks+24(FP), CX
 
-loop3:
+at3:
 	VMOVUPS (AX)(BX*1), Y0
 	VXORPS  X1, X1, X1
 	LEAQ    (AX)(BX*1), DX
 	MOVQ    rows+16(FP), SI
 
-loop8:
+at8:
 	VMOVUPS (DX), Y2
 	VMAXPS  Y0, Y2, Y0
 	MOVQ    xStep+8(FP), DI
 	LEAQ    (DX)(DI*1), DX
 	DECQ    SI
-	JNZ     loop8
+	JNZ     at8
 	LEAQ    (AX)(BX*1), DX
 	MOVQ    rows+16(FP), SI
 
-loop16:
+at16:
 	VMOVUPS      (DX), Y2
 	VSUBPS       Y0, Y2, Y2
 	VBROADCASTSS bitsc2200000<>+0(SB), Y3
@@ -1996,34 +3560,34 @@ loop16:
 	MOVQ         xStep+8(FP), DI
 	LEAQ         (DX)(DI*1), DX
 	DECQ         SI
-	JNZ          loop16
+	JNZ          at16
 	LEAQ         (AX)(BX*1), DX
 	MOVQ         rows+16(FP), SI
 
-loop54:
+at54:
 	VMOVUPS (DX), Y0
 	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, (DX)
 	MOVQ    xStep+8(FP), DI
 	LEAQ    (DX)(DI*1), DX
 	DECQ    SI
-	JNZ     loop54
+	JNZ     at54
 	VMOVUPS 32(AX)(BX*1), Y0
 	VXORPS  X1, X1, X1
 	LEAQ    (AX)(BX*1), DX
 	MOVQ    rows+16(FP), SI
 
-loop65:
+at65:
 	VMOVUPS 32(DX), Y2
 	VMAXPS  Y0, Y2, Y0
 	MOVQ    xStep+8(FP), DI
 	LEAQ    (DX)(DI*1), DX
 	DECQ    SI
-	JNZ     loop65
+	JNZ     at65
 	LEAQ    (AX)(BX*1), DX
 	MOVQ    rows+16(FP), SI
 
-loop73:
+at73:
 	VMOVUPS      32(DX), Y2
 	VSUBPS       Y0, Y2, Y2
 	VBROADCASTSS bitsc2200000<>+0(SB), Y3
@@ -2059,21 +3623,21 @@ loop73:
 	MOVQ         xStep+8(FP), DI
 	LEAQ         (DX)(DI*1), DX
 	DECQ         SI
-	JNZ          loop73
+	JNZ          at73
 	LEAQ         (AX)(BX*1), DX
 	MOVQ         rows+16(FP), SI
 
-loop111:
+at111:
 	VMOVUPS 32(DX), Y0
 	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, 32(DX)
 	MOVQ    xStep+8(FP), DI
 	LEAQ    (DX)(DI*1), DX
 	DECQ    SI
-	JNZ     loop111
+	JNZ     at111
 	ADDQ    $+64, BX
 	DECQ    CX
-	JNZ     loop3
+	JNZ     at3
 	VZEROUPPER
 	RET
 
@@ -2090,7 +3654,7 @@ TEXT ·squaredLossAVX2(SB), NOSPLIT, $0-52
 	XORQ         DI, DI
 	MOVQ         blocks+40(FP), R8
 
-loop9:
+at9:
 	VMOVUPS     (AX)(DI*1), Y2
 	VMOVUPS     (CX)(DI*1), Y3
 	VSUBPS      Y3, Y2, Y2
@@ -2115,7 +3679,7 @@ loop9:
 	VMOVUPS     Y4, 32(SI)(DI*1)
 	ADDQ        $+64, DI
 	DECQ        R8
-	JNZ         loop9
+	JNZ         at9
 	VZEROUPPER
 	RET
 
@@ -2132,7 +3696,7 @@ TEXT ·crossEntropyAVX2(SB), NOSPLIT, $0-76
 	XORQ         DI, DI
 	MOVQ         blocks+64(FP), R8
 
-loop9:
+at9:
 	VMOVUPS (DX)(DI*1), Y2
 	VMOVUPS (CX)(DI*1), Y3
 	VXORPS  X4, X4, X4
@@ -2141,7 +3705,7 @@ loop9:
 	LEAQ    (BX)(DI*1), R10
 	MOVQ    rows+56(FP), R11
 
-loop17:
+at17:
 	VBROADCASTSS bits7fffffff<>+0(SB), Y6
 	VANDPS       Y6, Y3, Y6
 	VCMPPS       $0x12, Y6, Y1, Y6
@@ -2157,7 +3721,7 @@ loop17:
 	MOVQ         gradStep+48(FP), R12
 	LEAQ         (R10)(R12*1), R10
 	DECQ         R11
-	JNZ          loop17
+	JNZ          at17
 	VMOVUPS      (SI)(DI*1), Y3
 	VBROADCASTSS bits004afb0d<>+0(SB), Y5
 	VPADDD       Y5, Y4, Y5
@@ -2199,7 +3763,7 @@ loop17:
 	LEAQ         (BX)(DI*1), R10
 	MOVQ         rows+56(FP), R11
 
-loop73:
+at73:
 	VBROADCASTSS bits7fffffff<>+0(SB), Y6
 	VANDPS       Y6, Y3, Y6
 	VCMPPS       $0x12, Y6, Y1, Y6
@@ -2215,7 +3779,7 @@ loop73:
 	MOVQ         gradStep+48(FP), R12
 	LEAQ         (R10)(R12*1), R10
 	DECQ         R11
-	JNZ          loop73
+	JNZ          at73
 	VMOVUPS      32(SI)(DI*1), Y3
 	VBROADCASTSS bits004afb0d<>+0(SB), Y5
 	VPADDD       Y5, Y4, Y5
@@ -2251,7 +3815,7 @@ loop73:
 	VMOVUPS      Y2, 32(SI)(DI*1)
 	ADDQ         $+64, DI
 	DECQ         R8
-	JNZ          loop9
+	JNZ          at9
 	VZEROUPPER
 	RET
 
@@ -2294,7 +3858,7 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-56
 	VBROADCASTSS bits3dcccccd<>+0(SB), Y3
 	VBROADCASTSS bits3f7fbe77<>+0(SB), Y4
 	VBROADCASTSS bits3a83126f<>+0(SB), Y5
-	VBROADCASTSS bits0da24260<>+0(SB), Y6
+	VBROADCASTSS bits30800000<>+0(SB), Y6
 	MOVQ         weights+0(FP), AX
 	MOVQ         grad+8(FP), BX
 	MOVQ         decay+16(FP), CX
@@ -2303,80 +3867,62 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-56
 	XORQ         DI, DI
 	MOVQ         blocks+40(FP), R8
 
-loop14:
+at14:
 	VMOVUPS      (AX)(DI*1), Y7
 	VMOVUPS      (BX)(DI*1), Y8
 	VMOVUPS      (CX)(DI*1), Y9
 	VFMADD231PS  Y7, Y9, Y8
-	VBROADCASTSS bits7fffffff<>+0(SB), Y9
-	VANDPS       Y9, Y8, Y9
-	VBROADCASTSS bits26901d7d<>+0(SB), Y10
-	VCMPPS       $0x12, Y10, Y9, Y9
-	VANDNPS      Y8, Y9, Y8
+	VADDPS       Y6, Y8, Y8
+	VSUBPS       Y6, Y8, Y8
 	VMOVUPS      (DX)(DI*1), Y9
 	VMULPS       Y9, Y2, Y9
 	VFMADD231PS  Y8, Y3, Y9
-	VBROADCASTSS bits7fffffff<>+0(SB), Y10
-	VANDPS       Y10, Y9, Y10
-	VBROADCASTSS bits26901d7d<>+0(SB), Y11
-	VCMPPS       $0x12, Y11, Y10, Y10
-	VANDNPS      Y9, Y10, Y9
-	VMOVUPS      (SI)(DI*1), Y10
-	VMULPS       Y10, Y4, Y10
+	VBROADCASTSS bits08a6274c<>+0(SB), Y10
+	VMOVUPS      (SI)(DI*1), Y11
+	VFMADD231PS  Y11, Y4, Y10
 	VMULPS       Y8, Y5, Y11
 	VFMADD231PS  Y8, Y11, Y10
-	VMAXPS       Y10, Y6, Y8
-	VMOVUPS      Y9, (DX)(DI*1)
-	VMOVUPS      Y8, (SI)(DI*1)
-	VMULPS       Y9, Y0, Y9
-	VSQRTPS      Y8, Y8
-	VADDPS       Y1, Y8, Y8
-	VDIVPS       Y8, Y9, Y8
+	VADDPS       Y6, Y9, Y8
+	VSUBPS       Y6, Y8, Y8
+	VMOVUPS      Y8, (DX)(DI*1)
+	VMOVUPS      Y10, (SI)(DI*1)
+	VMULPS       Y9, Y0, Y8
+	VSQRTPS      Y10, Y9
+	VADDPS       Y1, Y9, Y9
+	VDIVPS       Y9, Y8, Y8
 	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS bits7fffffff<>+0(SB), Y8
-	VANDPS       Y8, Y7, Y8
-	VBROADCASTSS bits26901d7d<>+0(SB), Y9
-	VCMPPS       $0x12, Y9, Y8, Y8
-	VANDNPS      Y7, Y8, Y7
+	VADDPS       Y6, Y7, Y7
+	VSUBPS       Y6, Y7, Y7
 	VMOVUPS      Y7, (AX)(DI*1)
 	VMOVUPS      32(AX)(DI*1), Y7
 	VMOVUPS      32(BX)(DI*1), Y8
 	VMOVUPS      32(CX)(DI*1), Y9
 	VFMADD231PS  Y7, Y9, Y8
-	VBROADCASTSS bits7fffffff<>+0(SB), Y9
-	VANDPS       Y9, Y8, Y9
-	VBROADCASTSS bits26901d7d<>+0(SB), Y10
-	VCMPPS       $0x12, Y10, Y9, Y9
-	VANDNPS      Y8, Y9, Y8
+	VADDPS       Y6, Y8, Y8
+	VSUBPS       Y6, Y8, Y8
 	VMOVUPS      32(DX)(DI*1), Y9
 	VMULPS       Y9, Y2, Y9
 	VFMADD231PS  Y8, Y3, Y9
-	VBROADCASTSS bits7fffffff<>+0(SB), Y10
-	VANDPS       Y10, Y9, Y10
-	VBROADCASTSS bits26901d7d<>+0(SB), Y11
-	VCMPPS       $0x12, Y11, Y10, Y10
-	VANDNPS      Y9, Y10, Y9
-	VMOVUPS      32(SI)(DI*1), Y10
-	VMULPS       Y10, Y4, Y10
+	VBROADCASTSS bits08a6274c<>+0(SB), Y10
+	VMOVUPS      32(SI)(DI*1), Y11
+	VFMADD231PS  Y11, Y4, Y10
 	VMULPS       Y8, Y5, Y11
 	VFMADD231PS  Y8, Y11, Y10
-	VMAXPS       Y10, Y6, Y8
-	VMOVUPS      Y9, 32(DX)(DI*1)
-	VMOVUPS      Y8, 32(SI)(DI*1)
-	VMULPS       Y9, Y0, Y9
-	VSQRTPS      Y8, Y8
-	VADDPS       Y1, Y8, Y8
-	VDIVPS       Y8, Y9, Y8
+	VADDPS       Y6, Y9, Y8
+	VSUBPS       Y6, Y8, Y8
+	VMOVUPS      Y8, 32(DX)(DI*1)
+	VMOVUPS      Y10, 32(SI)(DI*1)
+	VMULPS       Y9, Y0, Y8
+	VSQRTPS      Y10, Y9
+	VADDPS       Y1, Y9, Y9
+	VDIVPS       Y9, Y8, Y8
 	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS bits7fffffff<>+0(SB), Y8
-	VANDPS       Y8, Y7, Y8
-	VBROADCASTSS bits26901d7d<>+0(SB), Y9
-	VCMPPS       $0x12, Y9, Y8, Y8
-	VANDNPS      Y7, Y8, Y7
+	VADDPS       Y6, Y7, Y7
+	VSUBPS       Y6, Y7, Y7
 	VMOVUPS      Y7, 32(AX)(DI*1)
 	ADDQ         $+64, DI
 	DECQ         R8
-	JNZ          loop14
+	JNZ          at14
 	VZEROUPPER
 	RET
 
@@ -2392,17 +3938,18 @@ GLOBL bits3f7fbe77<>(SB), RODATA|NOPTR, $4
 DATA bits3a83126f<>+0(SB)/4, $0x3a83126f
 GLOBL bits3a83126f<>(SB), RODATA|NOPTR, $4
 
-DATA bits0da24260<>+0(SB)/4, $0x0da24260
-GLOBL bits0da24260<>(SB), RODATA|NOPTR, $4
+DATA bits30800000<>+0(SB)/4, $0x30800000
+GLOBL bits30800000<>(SB), RODATA|NOPTR, $4
 
-DATA bits26901d7d<>+0(SB)/4, $0x26901d7d
-GLOBL bits26901d7d<>(SB), RODATA|NOPTR, $4
+DATA bits08a6274c<>+0(SB)/4, $0x08a6274c
+GLOBL bits08a6274c<>(SB), RODATA|NOPTR, $4
 
 // func sgdAVX2(weights *float32, grad *float32, decay *float32, mean *float32, blocks int, rate float32, momentum float32)
 // Requires: AVX, FMA3
 TEXT ·sgdAVX2(SB), NOSPLIT, $0-48
 	VBROADCASTSS rate+40(FP), Y0
 	VBROADCASTSS momentum+44(FP), Y1
+	VBROADCASTSS bits30800000<>+0(SB), Y2
 	MOVQ         weights+0(FP), AX
 	MOVQ         grad+8(FP), BX
 	MOVQ         decay+16(FP), CX
@@ -2410,49 +3957,67 @@ TEXT ·sgdAVX2(SB), NOSPLIT, $0-48
 	XORQ         SI, SI
 	MOVQ         blocks+32(FP), DI
 
-loop8:
-	VMOVUPS      (AX)(SI*1), Y2
-	VMOVUPS      (BX)(SI*1), Y3
-	VMOVUPS      (CX)(SI*1), Y4
-	VFMADD231PS  Y2, Y4, Y3
-	VMOVUPS      (DX)(SI*1), Y4
-	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS bits7fffffff<>+0(SB), Y4
-	VANDPS       Y4, Y3, Y4
-	VBROADCASTSS bits26901d7d<>+0(SB), Y5
-	VCMPPS       $0x12, Y5, Y4, Y4
-	VANDNPS      Y3, Y4, Y3
-	VMOVUPS      Y3, (DX)(SI*1)
-	VMULPS       Y3, Y0, Y3
-	VSUBPS       Y3, Y2, Y2
-	VBROADCASTSS bits7fffffff<>+0(SB), Y3
-	VANDPS       Y3, Y2, Y3
-	VBROADCASTSS bits26901d7d<>+0(SB), Y4
-	VCMPPS       $0x12, Y4, Y3, Y3
-	VANDNPS      Y2, Y3, Y2
-	VMOVUPS      Y2, (AX)(SI*1)
-	VMOVUPS      32(AX)(SI*1), Y2
-	VMOVUPS      32(BX)(SI*1), Y3
-	VMOVUPS      32(CX)(SI*1), Y4
-	VFMADD231PS  Y2, Y4, Y3
-	VMOVUPS      32(DX)(SI*1), Y4
-	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS bits7fffffff<>+0(SB), Y4
-	VANDPS       Y4, Y3, Y4
-	VBROADCASTSS bits26901d7d<>+0(SB), Y5
-	VCMPPS       $0x12, Y5, Y4, Y4
-	VANDNPS      Y3, Y4, Y3
-	VMOVUPS      Y3, 32(DX)(SI*1)
-	VMULPS       Y3, Y0, Y3
-	VSUBPS       Y3, Y2, Y2
-	VBROADCASTSS bits7fffffff<>+0(SB), Y3
-	VANDPS       Y3, Y2, Y3
-	VBROADCASTSS bits26901d7d<>+0(SB), Y4
-	VCMPPS       $0x12, Y4, Y3, Y3
-	VANDNPS      Y2, Y3, Y2
-	VMOVUPS      Y2, 32(AX)(SI*1)
-	ADDQ         $+64, SI
-	DECQ         DI
-	JNZ          loop8
+at9:
+	VMOVUPS     (AX)(SI*1), Y3
+	VMOVUPS     (BX)(SI*1), Y4
+	VMOVUPS     (CX)(SI*1), Y5
+	VFMADD231PS Y3, Y5, Y4
+	VMOVUPS     (DX)(SI*1), Y5
+	VFMADD231PS Y5, Y1, Y4
+	VADDPS      Y2, Y4, Y4
+	VSUBPS      Y2, Y4, Y4
+	VMOVUPS     Y4, (DX)(SI*1)
+	VMULPS      Y4, Y0, Y4
+	VSUBPS      Y4, Y3, Y3
+	VADDPS      Y2, Y3, Y3
+	VSUBPS      Y2, Y3, Y3
+	VMOVUPS     Y3, (AX)(SI*1)
+	VMOVUPS     32(AX)(SI*1), Y3
+	VMOVUPS     32(BX)(SI*1), Y4
+	VMOVUPS     32(CX)(SI*1), Y5
+	VFMADD231PS Y3, Y5, Y4
+	VMOVUPS     32(DX)(SI*1), Y5
+	VFMADD231PS Y5, Y1, Y4
+	VADDPS      Y2, Y4, Y4
+	VSUBPS      Y2, Y4, Y4
+	VMOVUPS     Y4, 32(DX)(SI*1)
+	VMULPS      Y4, Y0, Y4
+	VSUBPS      Y4, Y3, Y3
+	VADDPS      Y2, Y3, Y3
+	VSUBPS      Y2, Y3, Y3
+	VMOVUPS     Y3, 32(AX)(SI*1)
+	ADDQ        $+64, SI
+	DECQ        DI
+	JNZ         at9
+	VZEROUPPER
+	RET
+
+// func weaveAVX2(dst *float32, a *float32, aStep int, depth int)
+// Requires: AVX
+TEXT ·weaveAVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), BX
+	MOVQ aStep+16(FP), CX
+	LEAQ (CX)(CX*1), DX
+	LEAQ (DX)(CX*1), DX
+	MOVQ depth+24(FP), SI
+
+at7:
+	VMOVUPS    (BX), Y0
+	VMOVUPS    (BX)(CX*1), Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VMOVUPS    Y2, (AX)
+	VMOVUPS    Y0, 64(AX)
+	VMOVUPS    (BX)(CX*2), Y0
+	VMOVUPS    (BX)(DX*1), Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VMOVUPS    Y2, 32(AX)
+	VMOVUPS    Y0, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+32, BX
+	DECQ       SI
+	JNZ        at7
 	VZEROUPPER
 	RET

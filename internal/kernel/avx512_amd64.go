@@ -8,11 +8,11 @@ var avx512 = kernels{
 	name:  "avx512",
 	width: 16,
 	product: [][]productTile{
-		{product1x16AVX512, product1x32AVX512},
-		{product2x16AVX512, product2x32AVX512},
-		{product3x16AVX512, product3x32AVX512},
-		{product4x16AVX512, product4x32AVX512},
-		{product5x16AVX512, product5x32AVX512},
+		{product1x16AVX512, product1x32AVX512, product1x48AVX512, product1x64AVX512},
+		{product2x16AVX512, product2x32AVX512, product2x48AVX512, product2x64AVX512},
+		{product3x16AVX512, product3x32AVX512, product3x48AVX512, product3x64AVX512},
+		{product4x16AVX512, product4x32AVX512, product4x48AVX512, product4x64AVX512},
+		{product5x16AVX512, product5x32AVX512, product5x48AVX512},
 		{product6x16AVX512, product6x32AVX512},
 		{product7x16AVX512, product7x32AVX512},
 		{product8x16AVX512, product8x32AVX512},
@@ -23,6 +23,7 @@ var avx512 = kernels{
 		{dots3x1AVX512, dots3x2AVX512, dots3x3AVX512, dots3x4AVX512},
 		{dots4x1AVX512, dots4x2AVX512, dots4x3AVX512, dots4x4AVX512},
 	},
+	wovenDots:     []dotsTile{wovenDots1AVX512, wovenDots2AVX512, wovenDots3AVX512, wovenDots4AVX512, wovenDots5AVX512, wovenDots6AVX512, wovenDots7AVX512, wovenDots8AVX512},
 	gather:        gatherAVX512,
 	sigmoid:       sigmoidAVX512,
 	tanh:          tanhAVX512,
@@ -35,24 +36,34 @@ var avx512 = kernels{
 	crossEntropy:  crossEntropyAVX512,
 	adam:          adamAVX512,
 	sgd:           sgdAVX512,
+	weave:         weaveAVX512,
 }
 
-func product1x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product1x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product2x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product2x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product3x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product3x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product4x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product4x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product5x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product5x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product6x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product6x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product7x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product7x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product8x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product8x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
+func product1x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product1x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product1x48AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product1x64AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product2x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product2x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product2x48AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product2x64AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product3x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product3x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product3x48AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product3x64AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product4x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product4x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product4x48AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product4x64AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product5x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product5x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product5x48AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product6x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product6x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product7x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product7x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product8x16AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product8x32AVX512(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
 func dots1x1AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots1x2AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots1x3AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -69,6 +80,14 @@ func dots4x1AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth in
 func dots4x2AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots4x3AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots4x4AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots1AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots2AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots3AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots4AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots5AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots6AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots7AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots8AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func gatherAVX512(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
 func sigmoidAVX512(x *float32, xStep, rows, blocks int)
 func tanhAVX512(x *float32, xStep, rows, blocks int)
@@ -81,3 +100,4 @@ func squaredLossAVX512(output, grad, target, weight, total *float32, blocks int,
 func crossEntropyAVX512(output, grad, target, weight, total *float32, outputStep, gradStep, rows, blocks int, scale float32)
 func adamAVX512(weights, grad, decay, mean, square *float32, blocks int, rate, epsilon float32)
 func sgdAVX512(weights, grad, decay, mean *float32, blocks int, rate, momentum float32)
+func weaveAVX512(dst, a *float32, aStep, depth int)

@@ -4,112 +4,305 @@
 
 #include "textflag.h"
 
-// func product1x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product1x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product1x16AVX512(SB), NOSPLIT, $0-84
+TEXT ·product1x16AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	MOVQ   SI, R8
 	MOVQ   BX, R9
 	MOVQ   depth+72(FP), R10
 
-loop12:
-	VMOVUPS      (R9), Z1
-	VBROADCASTSS (R8), Z2
-	VFMADD231PS  Z1, Z2, Z0
+at12:
+	VBROADCASTSS (R8), Z1
+	VMOVUPS      (R9), Z2
+	VFMADD231PS  Z2, Z1, Z0
 	MOVQ         bStep+48(FP), R11
 	LEAQ         (R9)(R11*1), R9
 	MOVQ         aColStep+40(FP), R11
 	LEAQ         (R8)(R11*1), R8
 	DECQ         R10
-	JNZ          loop12
-	VBROADCASTSS floor+80(FP), Z1
-	MOVQ         cStep+24(FP), R8
+	JNZ          at12
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at23
+	VXORPS       X1, X1, X1
+	VMOVUPS      (DX)(R8*1), Z2
+	VCMPPS       $0x16, Z1, Z2, K1
+	VMOVAPS.Z    Z0, K1, Z1
+	VMOVUPS      Z1, (DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at24
+
+at23:
+	VBROADCASTSS floor+88(FP), Z1
 	VMAXPS       Z0, Z1, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+64, AX
-	ADDQ         $+64, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at24:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+64, AX
+	ADDQ $+64, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product1x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product1x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product1x32AVX512(SB), NOSPLIT, $0-84
+TEXT ·product1x32AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   SI, R8
 	MOVQ   BX, R9
 	MOVQ   depth+72(FP), R10
 
-loop13:
-	VMOVUPS      (R9), Z2
+at13:
+	VBROADCASTSS (R8), Z2
+	VMOVUPS      (R9), Z3
+	VFMADD231PS  Z3, Z2, Z0
 	VMOVUPS      64(R9), Z3
-	VBROADCASTSS (R8), Z4
-	VFMADD231PS  Z2, Z4, Z0
-	VFMADD231PS  Z3, Z4, Z1
+	VFMADD231PS  Z3, Z2, Z1
 	MOVQ         bStep+48(FP), R11
 	LEAQ         (R9)(R11*1), R9
 	MOVQ         aColStep+40(FP), R11
 	LEAQ         (R8)(R11*1), R8
 	DECQ         R10
-	JNZ          loop13
-	VBROADCASTSS floor+80(FP), Z2
-	MOVQ         cStep+24(FP), R8
+	JNZ          at13
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at26
+	VXORPS       X2, X2, X2
+	VMOVUPS      (DX)(R8*1), Z3
+	VCMPPS       $0x16, Z2, Z3, K1
+	VMOVAPS.Z    Z0, K1, Z3
+	VMOVUPS      Z3, (DX)
+	VMOVUPS      64(DX)(R8*1), Z3
+	VCMPPS       $0x16, Z2, Z3, K1
+	VMOVAPS.Z    Z1, K1, Z2
+	VMOVUPS      Z2, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at27
+
+at26:
+	VBROADCASTSS floor+88(FP), Z2
 	VMAXPS       Z0, Z2, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z1, Z2, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+128, AX
-	ADDQ         $+128, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at27:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+128, AX
+	ADDQ $+128, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product2x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product1x48AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product2x16AVX512(SB), NOSPLIT, $0-84
+TEXT ·product1x48AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ   SI, R8
+	MOVQ   BX, R9
+	MOVQ   depth+72(FP), R10
+
+at14:
+	VBROADCASTSS (R8), Z3
+	VMOVUPS      (R9), Z4
+	VFMADD231PS  Z4, Z3, Z0
+	VMOVUPS      64(R9), Z4
+	VFMADD231PS  Z4, Z3, Z1
+	VMOVUPS      128(R9), Z4
+	VFMADD231PS  Z4, Z3, Z2
+	MOVQ         bStep+48(FP), R11
+	LEAQ         (R9)(R11*1), R9
+	MOVQ         aColStep+40(FP), R11
+	LEAQ         (R8)(R11*1), R8
+	DECQ         R10
+	JNZ          at14
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at29
+	VXORPS       X3, X3, X3
+	VMOVUPS      (DX)(R8*1), Z4
+	VCMPPS       $0x16, Z3, Z4, K1
+	VMOVAPS.Z    Z0, K1, Z4
+	VMOVUPS      Z4, (DX)
+	VMOVUPS      64(DX)(R8*1), Z4
+	VCMPPS       $0x16, Z3, Z4, K1
+	VMOVAPS.Z    Z1, K1, Z4
+	VMOVUPS      Z4, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z4
+	VCMPPS       $0x16, Z3, Z4, K1
+	VMOVAPS.Z    Z2, K1, Z3
+	VMOVUPS      Z3, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at30
+
+at29:
+	VBROADCASTSS floor+88(FP), Z3
+	VMAXPS       Z0, Z3, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z1, Z3, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z2, Z3, Z0
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at30:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+192, AX
+	ADDQ $+192, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product1x64AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, AVX512F
+TEXT ·product1x64AVX512(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   SI, R8
+	MOVQ   BX, R9
+	MOVQ   depth+72(FP), R10
+
+at15:
+	VBROADCASTSS (R8), Z4
+	VMOVUPS      (R9), Z5
+	VFMADD231PS  Z5, Z4, Z0
+	VMOVUPS      64(R9), Z5
+	VFMADD231PS  Z5, Z4, Z1
+	VMOVUPS      128(R9), Z5
+	VFMADD231PS  Z5, Z4, Z2
+	VMOVUPS      192(R9), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	MOVQ         bStep+48(FP), R11
+	LEAQ         (R9)(R11*1), R9
+	MOVQ         aColStep+40(FP), R11
+	LEAQ         (R8)(R11*1), R8
+	DECQ         R10
+	JNZ          at15
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at32
+	VXORPS       X4, X4, X4
+	VMOVUPS      (DX)(R8*1), Z5
+	VCMPPS       $0x16, Z4, Z5, K1
+	VMOVAPS.Z    Z0, K1, Z5
+	VMOVUPS      Z5, (DX)
+	VMOVUPS      64(DX)(R8*1), Z5
+	VCMPPS       $0x16, Z4, Z5, K1
+	VMOVAPS.Z    Z1, K1, Z5
+	VMOVUPS      Z5, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z5
+	VCMPPS       $0x16, Z4, Z5, K1
+	VMOVAPS.Z    Z2, K1, Z5
+	VMOVUPS      Z5, 128(DX)
+	VMOVUPS      192(DX)(R8*1), Z5
+	VCMPPS       $0x16, Z4, Z5, K1
+	VMOVAPS.Z    Z3, K1, Z4
+	VMOVUPS      Z4, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at33
+
+at32:
+	VBROADCASTSS floor+88(FP), Z4
+	VMAXPS       Z0, Z4, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z1, Z4, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z2, Z4, Z0
+	VMOVUPS      Z0, 128(DX)
+	VMAXPS       Z3, Z4, Z0
+	VMOVUPS      Z0, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at33:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+256, AX
+	ADDQ $+256, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product2x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, AVX512F
+TEXT ·product2x16AVX512(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   SI, R8
@@ -117,51 +310,70 @@ loop7:
 	MOVQ   BX, R10
 	MOVQ   depth+72(FP), R11
 
-loop14:
+at14:
 	VMOVUPS      (R10), Z2
 	VBROADCASTSS (R8), Z3
-	VFMADD231PS  Z2, Z3, Z0
+	VFMADD231PS  Z3, Z2, Z0
 	VBROADCASTSS (R8)(R9*1), Z3
-	VFMADD231PS  Z2, Z3, Z1
+	VFMADD231PS  Z3, Z2, Z1
 	MOVQ         bStep+48(FP), R12
 	LEAQ         (R10)(R12*1), R10
 	MOVQ         aColStep+40(FP), R12
 	LEAQ         (R8)(R12*1), R8
 	DECQ         R11
-	JNZ          loop14
-	VBROADCASTSS floor+80(FP), Z2
-	MOVQ         cStep+24(FP), R8
+	JNZ          at14
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at27
+	VXORPS       X2, X2, X2
+	VMOVUPS      (DX)(R8*1), Z3
+	VCMPPS       $0x16, Z2, Z3, K1
+	VMOVAPS.Z    Z0, K1, Z3
+	VMOVUPS      Z3, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z3
+	VCMPPS       $0x16, Z2, Z3, K1
+	VMOVAPS.Z    Z1, K1, Z2
+	VMOVUPS      Z2, (DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at28
+
+at27:
+	VBROADCASTSS floor+88(FP), Z2
 	VMAXPS       Z0, Z2, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z1, Z2, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+64, AX
-	ADDQ         $+64, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at28:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+64, AX
+	ADDQ $+64, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product2x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product2x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product2x32AVX512(SB), NOSPLIT, $0-84
+TEXT ·product2x32AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -171,117 +383,85 @@ loop7:
 	MOVQ   BX, R10
 	MOVQ   depth+72(FP), R11
 
-loop16:
-	VMOVUPS      (R10), Z4
-	VMOVUPS      64(R10), Z5
-	VBROADCASTSS (R8), Z6
-	VFMADD231PS  Z4, Z6, Z0
-	VFMADD231PS  Z5, Z6, Z1
-	VBROADCASTSS (R8)(R9*1), Z6
-	VFMADD231PS  Z4, Z6, Z2
-	VFMADD231PS  Z5, Z6, Z3
+at16:
+	VBROADCASTSS (R8), Z4
+	VBROADCASTSS (R8)(R9*1), Z5
+	VMOVUPS      (R10), Z6
+	VFMADD231PS  Z6, Z4, Z0
+	VFMADD231PS  Z6, Z5, Z2
+	VMOVUPS      64(R10), Z6
+	VFMADD231PS  Z6, Z4, Z1
+	VFMADD231PS  Z6, Z5, Z3
 	MOVQ         bStep+48(FP), R12
 	LEAQ         (R10)(R12*1), R10
 	MOVQ         aColStep+40(FP), R12
 	LEAQ         (R8)(R12*1), R8
 	DECQ         R11
-	JNZ          loop16
-	VBROADCASTSS floor+80(FP), Z4
-	MOVQ         cStep+24(FP), R8
+	JNZ          at16
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at32
+	VXORPS       X4, X4, X4
+	VMOVUPS      (DX)(R8*1), Z5
+	VCMPPS       $0x16, Z4, Z5, K1
+	VMOVAPS.Z    Z0, K1, Z5
+	VMOVUPS      Z5, (DX)
+	VMOVUPS      64(DX)(R8*1), Z5
+	VCMPPS       $0x16, Z4, Z5, K1
+	VMOVAPS.Z    Z1, K1, Z5
+	VMOVUPS      Z5, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z5
+	VCMPPS       $0x16, Z4, Z5, K1
+	VMOVAPS.Z    Z2, K1, Z5
+	VMOVUPS      Z5, (DX)
+	VMOVUPS      64(DX)(R8*1), Z5
+	VCMPPS       $0x16, Z4, Z5, K1
+	VMOVAPS.Z    Z3, K1, Z4
+	VMOVUPS      Z4, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at33
+
+at32:
+	VBROADCASTSS floor+88(FP), Z4
 	VMAXPS       Z0, Z4, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z1, Z4, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z2, Z4, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z3, Z4, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+128, AX
-	ADDQ         $+128, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at33:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+128, AX
+	ADDQ $+128, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product3x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product2x48AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product3x16AVX512(SB), NOSPLIT, $0-84
+TEXT ·product2x48AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	MOVQ   SI, R8
-	MOVQ   aStep+32(FP), R9
-	MOVQ   BX, R10
-	MOVQ   depth+72(FP), R11
-
-loop15:
-	VMOVUPS      (R10), Z3
-	VBROADCASTSS (R8), Z4
-	VFMADD231PS  Z3, Z4, Z0
-	VBROADCASTSS (R8)(R9*1), Z4
-	VFMADD231PS  Z3, Z4, Z1
-	VBROADCASTSS (R8)(R9*2), Z4
-	VFMADD231PS  Z3, Z4, Z2
-	MOVQ         bStep+48(FP), R12
-	LEAQ         (R10)(R12*1), R10
-	MOVQ         aColStep+40(FP), R12
-	LEAQ         (R8)(R12*1), R8
-	DECQ         R11
-	JNZ          loop15
-	VBROADCASTSS floor+80(FP), Z3
-	MOVQ         cStep+24(FP), R8
-	VMAXPS       Z0, Z3, Z0
-	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
-	VMAXPS       Z1, Z3, Z0
-	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
-	VMAXPS       Z2, Z3, Z0
-	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (SI)(R8*1), SI
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+64, AX
-	ADDQ         $+64, BX
-	DECQ         CX
-	JNZ          loop3
-	VZEROUPPER
-	RET
-
-// func product3x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
-// Requires: AVX, AVX512F
-TEXT ·product3x32AVX512(SB), NOSPLIT, $0-84
-	MOVQ c+0(FP), AX
-	MOVQ b+16(FP), BX
-	MOVQ across+64(FP), CX
-
-loop3:
-	MOVQ AX, DX
-	MOVQ a+8(FP), SI
-	MOVQ down+56(FP), DI
-
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -293,67 +473,704 @@ loop7:
 	MOVQ   BX, R10
 	MOVQ   depth+72(FP), R11
 
-loop18:
-	VMOVUPS      (R10), Z6
-	VMOVUPS      64(R10), Z7
-	VBROADCASTSS (R8), Z8
-	VFMADD231PS  Z6, Z8, Z0
-	VFMADD231PS  Z7, Z8, Z1
-	VBROADCASTSS (R8)(R9*1), Z8
-	VFMADD231PS  Z6, Z8, Z2
-	VFMADD231PS  Z7, Z8, Z3
-	VBROADCASTSS (R8)(R9*2), Z8
-	VFMADD231PS  Z6, Z8, Z4
-	VFMADD231PS  Z7, Z8, Z5
+at18:
+	VBROADCASTSS (R8), Z6
+	VBROADCASTSS (R8)(R9*1), Z7
+	VMOVUPS      (R10), Z8
+	VFMADD231PS  Z8, Z6, Z0
+	VFMADD231PS  Z8, Z7, Z3
+	VMOVUPS      64(R10), Z8
+	VFMADD231PS  Z8, Z6, Z1
+	VFMADD231PS  Z8, Z7, Z4
+	VMOVUPS      128(R10), Z8
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z5
 	MOVQ         bStep+48(FP), R12
 	LEAQ         (R10)(R12*1), R10
 	MOVQ         aColStep+40(FP), R12
 	LEAQ         (R8)(R12*1), R8
 	DECQ         R11
-	JNZ          loop18
-	VBROADCASTSS floor+80(FP), Z6
-	MOVQ         cStep+24(FP), R8
+	JNZ          at18
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at37
+	VXORPS       X6, X6, X6
+	VMOVUPS      (DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z0, K1, Z7
+	VMOVUPS      Z7, (DX)
+	VMOVUPS      64(DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z1, K1, Z7
+	VMOVUPS      Z7, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z2, K1, Z7
+	VMOVUPS      Z7, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z3, K1, Z7
+	VMOVUPS      Z7, (DX)
+	VMOVUPS      64(DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z4, K1, Z7
+	VMOVUPS      Z7, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z5, K1, Z6
+	VMOVUPS      Z6, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at38
+
+at37:
+	VBROADCASTSS floor+88(FP), Z6
 	VMAXPS       Z0, Z6, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z1, Z6, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
 	VMAXPS       Z2, Z6, Z0
-	VMOVUPS      Z0, (DX)
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z3, Z6, Z0
-	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
-	VMAXPS       Z4, Z6, Z0
 	VMOVUPS      Z0, (DX)
-	VMAXPS       Z5, Z6, Z0
+	VMAXPS       Z4, Z6, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (SI)(R8*1), SI
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+128, AX
-	ADDQ         $+128, BX
-	DECQ         CX
-	JNZ          loop3
+	VMAXPS       Z5, Z6, Z0
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at38:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+192, AX
+	ADDQ $+192, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product4x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product2x64AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product4x16AVX512(SB), NOSPLIT, $0-84
+TEXT ·product2x64AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ   SI, R8
+	MOVQ   aStep+32(FP), R9
+	MOVQ   BX, R10
+	MOVQ   depth+72(FP), R11
+
+at20:
+	VBROADCASTSS (R8), Z8
+	VBROADCASTSS (R8)(R9*1), Z9
+	VMOVUPS      (R10), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z4
+	VMOVUPS      64(R10), Z10
+	VFMADD231PS  Z10, Z8, Z1
+	VFMADD231PS  Z10, Z9, Z5
+	VMOVUPS      128(R10), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z6
+	VMOVUPS      192(R10), Z10
+	VFMADD231PS  Z10, Z8, Z3
+	VFMADD231PS  Z10, Z9, Z7
+	MOVQ         bStep+48(FP), R12
+	LEAQ         (R10)(R12*1), R10
+	MOVQ         aColStep+40(FP), R12
+	LEAQ         (R8)(R12*1), R8
+	DECQ         R11
+	JNZ          at20
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at42
+	VXORPS       X8, X8, X8
+	VMOVUPS      (DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z0, K1, Z9
+	VMOVUPS      Z9, (DX)
+	VMOVUPS      64(DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z1, K1, Z9
+	VMOVUPS      Z9, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z2, K1, Z9
+	VMOVUPS      Z9, 128(DX)
+	VMOVUPS      192(DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z3, K1, Z9
+	VMOVUPS      Z9, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z4, K1, Z9
+	VMOVUPS      Z9, (DX)
+	VMOVUPS      64(DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z5, K1, Z9
+	VMOVUPS      Z9, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z6, K1, Z9
+	VMOVUPS      Z9, 128(DX)
+	VMOVUPS      192(DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z7, K1, Z8
+	VMOVUPS      Z8, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at43
+
+at42:
+	VBROADCASTSS floor+88(FP), Z8
+	VMAXPS       Z0, Z8, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z1, Z8, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z2, Z8, Z0
+	VMOVUPS      Z0, 128(DX)
+	VMAXPS       Z3, Z8, Z0
+	VMOVUPS      Z0, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z4, Z8, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z5, Z8, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z6, Z8, Z0
+	VMOVUPS      Z0, 128(DX)
+	VMAXPS       Z7, Z8, Z0
+	VMOVUPS      Z0, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at43:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+256, AX
+	ADDQ $+256, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product3x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, AVX512F
+TEXT ·product3x16AVX512(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ   SI, R8
+	MOVQ   aStep+32(FP), R9
+	MOVQ   BX, R10
+	MOVQ   depth+72(FP), R11
+
+at15:
+	VMOVUPS      (R10), Z3
+	VBROADCASTSS (R8), Z4
+	VFMADD231PS  Z4, Z3, Z0
+	VBROADCASTSS (R8)(R9*1), Z4
+	VFMADD231PS  Z4, Z3, Z1
+	VBROADCASTSS (R8)(R9*2), Z4
+	VFMADD231PS  Z4, Z3, Z2
+	MOVQ         bStep+48(FP), R12
+	LEAQ         (R10)(R12*1), R10
+	MOVQ         aColStep+40(FP), R12
+	LEAQ         (R8)(R12*1), R8
+	DECQ         R11
+	JNZ          at15
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at30
+	VXORPS       X3, X3, X3
+	VMOVUPS      (DX)(R8*1), Z4
+	VCMPPS       $0x16, Z3, Z4, K1
+	VMOVAPS.Z    Z0, K1, Z4
+	VMOVUPS      Z4, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z4
+	VCMPPS       $0x16, Z3, Z4, K1
+	VMOVAPS.Z    Z1, K1, Z4
+	VMOVUPS      Z4, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z4
+	VCMPPS       $0x16, Z3, Z4, K1
+	VMOVAPS.Z    Z2, K1, Z3
+	VMOVUPS      Z3, (DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at31
+
+at30:
+	VBROADCASTSS floor+88(FP), Z3
+	VMAXPS       Z0, Z3, Z0
+	VMOVUPS      Z0, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z1, Z3, Z0
+	VMOVUPS      Z0, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z2, Z3, Z0
+	VMOVUPS      Z0, (DX)
+	LEAQ         (DX)(R9*1), DX
+
+at31:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+64, AX
+	ADDQ $+64, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product3x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, AVX512F
+TEXT ·product3x32AVX512(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   SI, R8
+	MOVQ   aStep+32(FP), R9
+	MOVQ   BX, R10
+	MOVQ   depth+72(FP), R11
+
+at18:
+	VMOVUPS      (R10), Z6
+	VMOVUPS      64(R10), Z7
+	VBROADCASTSS (R8), Z8
+	VFMADD231PS  Z8, Z6, Z0
+	VFMADD231PS  Z8, Z7, Z1
+	VBROADCASTSS (R8)(R9*1), Z8
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	VBROADCASTSS (R8)(R9*2), Z8
+	VFMADD231PS  Z8, Z6, Z4
+	VFMADD231PS  Z8, Z7, Z5
+	MOVQ         bStep+48(FP), R12
+	LEAQ         (R10)(R12*1), R10
+	MOVQ         aColStep+40(FP), R12
+	LEAQ         (R8)(R12*1), R8
+	DECQ         R11
+	JNZ          at18
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at37
+	VXORPS       X6, X6, X6
+	VMOVUPS      (DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z0, K1, Z7
+	VMOVUPS      Z7, (DX)
+	VMOVUPS      64(DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z1, K1, Z7
+	VMOVUPS      Z7, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z2, K1, Z7
+	VMOVUPS      Z7, (DX)
+	VMOVUPS      64(DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z3, K1, Z7
+	VMOVUPS      Z7, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z4, K1, Z7
+	VMOVUPS      Z7, (DX)
+	VMOVUPS      64(DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z5, K1, Z6
+	VMOVUPS      Z6, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at38
+
+at37:
+	VBROADCASTSS floor+88(FP), Z6
+	VMAXPS       Z0, Z6, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z1, Z6, Z0
+	VMOVUPS      Z0, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z2, Z6, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z3, Z6, Z0
+	VMOVUPS      Z0, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z4, Z6, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z5, Z6, Z0
+	VMOVUPS      Z0, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at38:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+128, AX
+	ADDQ $+128, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product3x48AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, AVX512F
+TEXT ·product3x48AVX512(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	MOVQ   SI, R8
+	MOVQ   aStep+32(FP), R9
+	MOVQ   BX, R10
+	MOVQ   depth+72(FP), R11
+
+at21:
+	VBROADCASTSS (R8), Z9
+	VBROADCASTSS (R8)(R9*1), Z10
+	VBROADCASTSS (R8)(R9*2), Z11
+	VMOVUPS      (R10), Z12
+	VFMADD231PS  Z12, Z9, Z0
+	VFMADD231PS  Z12, Z10, Z3
+	VFMADD231PS  Z12, Z11, Z6
+	VMOVUPS      64(R10), Z12
+	VFMADD231PS  Z12, Z9, Z1
+	VFMADD231PS  Z12, Z10, Z4
+	VFMADD231PS  Z12, Z11, Z7
+	VMOVUPS      128(R10), Z12
+	VFMADD231PS  Z12, Z9, Z2
+	VFMADD231PS  Z12, Z10, Z5
+	VFMADD231PS  Z12, Z11, Z8
+	MOVQ         bStep+48(FP), R12
+	LEAQ         (R10)(R12*1), R10
+	MOVQ         aColStep+40(FP), R12
+	LEAQ         (R8)(R12*1), R8
+	DECQ         R11
+	JNZ          at21
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at44
+	VXORPS       X9, X9, X9
+	VMOVUPS      (DX)(R8*1), Z10
+	VCMPPS       $0x16, Z9, Z10, K1
+	VMOVAPS.Z    Z0, K1, Z10
+	VMOVUPS      Z10, (DX)
+	VMOVUPS      64(DX)(R8*1), Z10
+	VCMPPS       $0x16, Z9, Z10, K1
+	VMOVAPS.Z    Z1, K1, Z10
+	VMOVUPS      Z10, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z10
+	VCMPPS       $0x16, Z9, Z10, K1
+	VMOVAPS.Z    Z2, K1, Z10
+	VMOVUPS      Z10, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z10
+	VCMPPS       $0x16, Z9, Z10, K1
+	VMOVAPS.Z    Z3, K1, Z10
+	VMOVUPS      Z10, (DX)
+	VMOVUPS      64(DX)(R8*1), Z10
+	VCMPPS       $0x16, Z9, Z10, K1
+	VMOVAPS.Z    Z4, K1, Z10
+	VMOVUPS      Z10, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z10
+	VCMPPS       $0x16, Z9, Z10, K1
+	VMOVAPS.Z    Z5, K1, Z10
+	VMOVUPS      Z10, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z10
+	VCMPPS       $0x16, Z9, Z10, K1
+	VMOVAPS.Z    Z6, K1, Z10
+	VMOVUPS      Z10, (DX)
+	VMOVUPS      64(DX)(R8*1), Z10
+	VCMPPS       $0x16, Z9, Z10, K1
+	VMOVAPS.Z    Z7, K1, Z10
+	VMOVUPS      Z10, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z10
+	VCMPPS       $0x16, Z9, Z10, K1
+	VMOVAPS.Z    Z8, K1, Z9
+	VMOVUPS      Z9, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at45
+
+at44:
+	VBROADCASTSS floor+88(FP), Z9
+	VMAXPS       Z0, Z9, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z1, Z9, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z2, Z9, Z0
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z3, Z9, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z4, Z9, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z5, Z9, Z0
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z6, Z9, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z7, Z9, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z8, Z9, Z0
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at45:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+192, AX
+	ADDQ $+192, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product3x64AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, AVX512F
+TEXT ·product3x64AVX512(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	MOVQ   SI, R8
+	MOVQ   aStep+32(FP), R9
+	MOVQ   BX, R10
+	MOVQ   depth+72(FP), R11
+
+at24:
+	VBROADCASTSS (R8), Z12
+	VBROADCASTSS (R8)(R9*1), Z13
+	VBROADCASTSS (R8)(R9*2), Z14
+	VMOVUPS      (R10), Z15
+	VFMADD231PS  Z15, Z12, Z0
+	VFMADD231PS  Z15, Z13, Z4
+	VFMADD231PS  Z15, Z14, Z8
+	VMOVUPS      64(R10), Z15
+	VFMADD231PS  Z15, Z12, Z1
+	VFMADD231PS  Z15, Z13, Z5
+	VFMADD231PS  Z15, Z14, Z9
+	VMOVUPS      128(R10), Z15
+	VFMADD231PS  Z15, Z12, Z2
+	VFMADD231PS  Z15, Z13, Z6
+	VFMADD231PS  Z15, Z14, Z10
+	VMOVUPS      192(R10), Z15
+	VFMADD231PS  Z15, Z12, Z3
+	VFMADD231PS  Z15, Z13, Z7
+	VFMADD231PS  Z15, Z14, Z11
+	MOVQ         bStep+48(FP), R12
+	LEAQ         (R10)(R12*1), R10
+	MOVQ         aColStep+40(FP), R12
+	LEAQ         (R8)(R12*1), R8
+	DECQ         R11
+	JNZ          at24
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at51
+	VXORPS       X12, X12, X12
+	VMOVUPS      (DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z0, K1, Z13
+	VMOVUPS      Z13, (DX)
+	VMOVUPS      64(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z1, K1, Z13
+	VMOVUPS      Z13, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z2, K1, Z13
+	VMOVUPS      Z13, 128(DX)
+	VMOVUPS      192(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z3, K1, Z13
+	VMOVUPS      Z13, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z4, K1, Z13
+	VMOVUPS      Z13, (DX)
+	VMOVUPS      64(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z5, K1, Z13
+	VMOVUPS      Z13, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z6, K1, Z13
+	VMOVUPS      Z13, 128(DX)
+	VMOVUPS      192(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z7, K1, Z13
+	VMOVUPS      Z13, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z8, K1, Z13
+	VMOVUPS      Z13, (DX)
+	VMOVUPS      64(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z9, K1, Z13
+	VMOVUPS      Z13, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z10, K1, Z13
+	VMOVUPS      Z13, 128(DX)
+	VMOVUPS      192(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z11, K1, Z12
+	VMOVUPS      Z12, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at52
+
+at51:
+	VBROADCASTSS floor+88(FP), Z12
+	VMAXPS       Z0, Z12, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z1, Z12, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z2, Z12, Z0
+	VMOVUPS      Z0, 128(DX)
+	VMAXPS       Z3, Z12, Z0
+	VMOVUPS      Z0, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z4, Z12, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z5, Z12, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z6, Z12, Z0
+	VMOVUPS      Z0, 128(DX)
+	VMAXPS       Z7, Z12, Z0
+	VMOVUPS      Z0, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z8, Z12, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z9, Z12, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z10, Z12, Z0
+	VMOVUPS      Z0, 128(DX)
+	VMAXPS       Z11, Z12, Z0
+	VMOVUPS      Z0, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at52:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+256, AX
+	ADDQ $+256, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product4x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, AVX512F
+TEXT ·product4x16AVX512(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -365,62 +1182,91 @@ loop7:
 	MOVQ   BX, R11
 	MOVQ   depth+72(FP), R12
 
-loop18:
+at18:
 	VMOVUPS      (R11), Z4
 	VBROADCASTSS (R8), Z5
-	VFMADD231PS  Z4, Z5, Z0
+	VFMADD231PS  Z5, Z4, Z0
 	VBROADCASTSS (R8)(R9*1), Z5
-	VFMADD231PS  Z4, Z5, Z1
+	VFMADD231PS  Z5, Z4, Z1
 	VBROADCASTSS (R8)(R9*2), Z5
-	VFMADD231PS  Z4, Z5, Z2
+	VFMADD231PS  Z5, Z4, Z2
 	VBROADCASTSS (R8)(R10*1), Z5
-	VFMADD231PS  Z4, Z5, Z3
+	VFMADD231PS  Z5, Z4, Z3
 	MOVQ         bStep+48(FP), R13
 	LEAQ         (R11)(R13*1), R11
 	MOVQ         aColStep+40(FP), R13
 	LEAQ         (R8)(R13*1), R8
 	DECQ         R12
-	JNZ          loop18
-	VBROADCASTSS floor+80(FP), Z4
-	MOVQ         cStep+24(FP), R8
+	JNZ          at18
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at35
+	VXORPS       X4, X4, X4
+	VMOVUPS      (DX)(R8*1), Z5
+	VCMPPS       $0x16, Z4, Z5, K1
+	VMOVAPS.Z    Z0, K1, Z5
+	VMOVUPS      Z5, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z5
+	VCMPPS       $0x16, Z4, Z5, K1
+	VMOVAPS.Z    Z1, K1, Z5
+	VMOVUPS      Z5, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z5
+	VCMPPS       $0x16, Z4, Z5, K1
+	VMOVAPS.Z    Z2, K1, Z5
+	VMOVUPS      Z5, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z5
+	VCMPPS       $0x16, Z4, Z5, K1
+	VMOVAPS.Z    Z3, K1, Z4
+	VMOVUPS      Z4, (DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at36
+
+at35:
+	VBROADCASTSS floor+88(FP), Z4
 	VMAXPS       Z0, Z4, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z1, Z4, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z2, Z4, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z3, Z4, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+64, AX
-	ADDQ         $+64, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at36:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+64, AX
+	ADDQ $+64, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product4x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product4x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product4x32AVX512(SB), NOSPLIT, $0-84
+TEXT ·product4x32AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -436,75 +1282,477 @@ loop7:
 	MOVQ   BX, R11
 	MOVQ   depth+72(FP), R12
 
-loop22:
+at22:
 	VMOVUPS      (R11), Z8
 	VMOVUPS      64(R11), Z9
 	VBROADCASTSS (R8), Z10
-	VFMADD231PS  Z8, Z10, Z0
-	VFMADD231PS  Z9, Z10, Z1
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z1
 	VBROADCASTSS (R8)(R9*1), Z10
-	VFMADD231PS  Z8, Z10, Z2
-	VFMADD231PS  Z9, Z10, Z3
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z3
 	VBROADCASTSS (R8)(R9*2), Z10
-	VFMADD231PS  Z8, Z10, Z4
-	VFMADD231PS  Z9, Z10, Z5
+	VFMADD231PS  Z10, Z8, Z4
+	VFMADD231PS  Z10, Z9, Z5
 	VBROADCASTSS (R8)(R10*1), Z10
-	VFMADD231PS  Z8, Z10, Z6
-	VFMADD231PS  Z9, Z10, Z7
+	VFMADD231PS  Z10, Z8, Z6
+	VFMADD231PS  Z10, Z9, Z7
 	MOVQ         bStep+48(FP), R13
 	LEAQ         (R11)(R13*1), R11
 	MOVQ         aColStep+40(FP), R13
 	LEAQ         (R8)(R13*1), R8
 	DECQ         R12
-	JNZ          loop22
-	VBROADCASTSS floor+80(FP), Z8
-	MOVQ         cStep+24(FP), R8
+	JNZ          at22
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at44
+	VXORPS       X8, X8, X8
+	VMOVUPS      (DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z0, K1, Z9
+	VMOVUPS      Z9, (DX)
+	VMOVUPS      64(DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z1, K1, Z9
+	VMOVUPS      Z9, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z2, K1, Z9
+	VMOVUPS      Z9, (DX)
+	VMOVUPS      64(DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z3, K1, Z9
+	VMOVUPS      Z9, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z4, K1, Z9
+	VMOVUPS      Z9, (DX)
+	VMOVUPS      64(DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z5, K1, Z9
+	VMOVUPS      Z9, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z6, K1, Z9
+	VMOVUPS      Z9, (DX)
+	VMOVUPS      64(DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z7, K1, Z8
+	VMOVUPS      Z8, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at45
+
+at44:
+	VBROADCASTSS floor+88(FP), Z8
 	VMAXPS       Z0, Z8, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z1, Z8, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z2, Z8, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z3, Z8, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z4, Z8, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z5, Z8, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z6, Z8, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z7, Z8, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+128, AX
-	ADDQ         $+128, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at45:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+128, AX
+	ADDQ $+128, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product5x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product4x48AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product5x16AVX512(SB), NOSPLIT, $0-84
+TEXT ·product4x48AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	MOVQ   SI, R8
+	MOVQ   aStep+32(FP), R9
+	LEAQ   (R9)(R9*1), R10
+	LEAQ   (R10)(R9*1), R10
+	MOVQ   BX, R11
+	MOVQ   depth+72(FP), R12
+
+at26:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VBROADCASTSS (R8), Z15
+	VFMADD231PS  Z15, Z12, Z0
+	VFMADD231PS  Z15, Z13, Z1
+	VFMADD231PS  Z15, Z14, Z2
+	VBROADCASTSS (R8)(R9*1), Z15
+	VFMADD231PS  Z15, Z12, Z3
+	VFMADD231PS  Z15, Z13, Z4
+	VFMADD231PS  Z15, Z14, Z5
+	VBROADCASTSS (R8)(R9*2), Z15
+	VFMADD231PS  Z15, Z12, Z6
+	VFMADD231PS  Z15, Z13, Z7
+	VFMADD231PS  Z15, Z14, Z8
+	VBROADCASTSS (R8)(R10*1), Z15
+	VFMADD231PS  Z15, Z12, Z9
+	VFMADD231PS  Z15, Z13, Z10
+	VFMADD231PS  Z15, Z14, Z11
+	MOVQ         bStep+48(FP), R13
+	LEAQ         (R11)(R13*1), R11
+	MOVQ         aColStep+40(FP), R13
+	LEAQ         (R8)(R13*1), R8
+	DECQ         R12
+	JNZ          at26
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at53
+	VXORPS       X12, X12, X12
+	VMOVUPS      (DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z0, K1, Z13
+	VMOVUPS      Z13, (DX)
+	VMOVUPS      64(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z1, K1, Z13
+	VMOVUPS      Z13, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z2, K1, Z13
+	VMOVUPS      Z13, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z3, K1, Z13
+	VMOVUPS      Z13, (DX)
+	VMOVUPS      64(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z4, K1, Z13
+	VMOVUPS      Z13, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z5, K1, Z13
+	VMOVUPS      Z13, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z6, K1, Z13
+	VMOVUPS      Z13, (DX)
+	VMOVUPS      64(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z7, K1, Z13
+	VMOVUPS      Z13, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z8, K1, Z13
+	VMOVUPS      Z13, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z9, K1, Z13
+	VMOVUPS      Z13, (DX)
+	VMOVUPS      64(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z10, K1, Z13
+	VMOVUPS      Z13, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z11, K1, Z12
+	VMOVUPS      Z12, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at54
+
+at53:
+	VBROADCASTSS floor+88(FP), Z12
+	VMAXPS       Z0, Z12, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z1, Z12, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z2, Z12, Z0
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z3, Z12, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z4, Z12, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z5, Z12, Z0
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z6, Z12, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z7, Z12, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z8, Z12, Z0
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z9, Z12, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z10, Z12, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z11, Z12, Z0
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at54:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+192, AX
+	ADDQ $+192, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product4x64AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, AVX512F
+TEXT ·product4x64AVX512(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	MOVQ   SI, R8
+	MOVQ   aStep+32(FP), R9
+	LEAQ   (R9)(R9*1), R10
+	LEAQ   (R10)(R9*1), R10
+	MOVQ   BX, R11
+	MOVQ   depth+72(FP), R12
+
+at30:
+	VBROADCASTSS (R8), Z16
+	VBROADCASTSS (R8)(R9*1), Z17
+	VBROADCASTSS (R8)(R9*2), Z18
+	VBROADCASTSS (R8)(R10*1), Z19
+	VMOVUPS      (R11), Z20
+	VFMADD231PS  Z20, Z16, Z0
+	VFMADD231PS  Z20, Z17, Z4
+	VFMADD231PS  Z20, Z18, Z8
+	VFMADD231PS  Z20, Z19, Z12
+	VMOVUPS      64(R11), Z20
+	VFMADD231PS  Z20, Z16, Z1
+	VFMADD231PS  Z20, Z17, Z5
+	VFMADD231PS  Z20, Z18, Z9
+	VFMADD231PS  Z20, Z19, Z13
+	VMOVUPS      128(R11), Z20
+	VFMADD231PS  Z20, Z16, Z2
+	VFMADD231PS  Z20, Z17, Z6
+	VFMADD231PS  Z20, Z18, Z10
+	VFMADD231PS  Z20, Z19, Z14
+	VMOVUPS      192(R11), Z20
+	VFMADD231PS  Z20, Z16, Z3
+	VFMADD231PS  Z20, Z17, Z7
+	VFMADD231PS  Z20, Z18, Z11
+	VFMADD231PS  Z20, Z19, Z15
+	MOVQ         bStep+48(FP), R13
+	LEAQ         (R11)(R13*1), R11
+	MOVQ         aColStep+40(FP), R13
+	LEAQ         (R8)(R13*1), R8
+	DECQ         R12
+	JNZ          at30
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at62
+	VXORPS       X16, X16, X16
+	VMOVUPS      (DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z0, K1, Z17
+	VMOVUPS      Z17, (DX)
+	VMOVUPS      64(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z1, K1, Z17
+	VMOVUPS      Z17, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z2, K1, Z17
+	VMOVUPS      Z17, 128(DX)
+	VMOVUPS      192(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z3, K1, Z17
+	VMOVUPS      Z17, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z4, K1, Z17
+	VMOVUPS      Z17, (DX)
+	VMOVUPS      64(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z5, K1, Z17
+	VMOVUPS      Z17, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z6, K1, Z17
+	VMOVUPS      Z17, 128(DX)
+	VMOVUPS      192(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z7, K1, Z17
+	VMOVUPS      Z17, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z8, K1, Z17
+	VMOVUPS      Z17, (DX)
+	VMOVUPS      64(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z9, K1, Z17
+	VMOVUPS      Z17, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z10, K1, Z17
+	VMOVUPS      Z17, 128(DX)
+	VMOVUPS      192(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z11, K1, Z17
+	VMOVUPS      Z17, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z12, K1, Z17
+	VMOVUPS      Z17, (DX)
+	VMOVUPS      64(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z13, K1, Z17
+	VMOVUPS      Z17, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z14, K1, Z17
+	VMOVUPS      Z17, 128(DX)
+	VMOVUPS      192(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z15, K1, Z16
+	VMOVUPS      Z16, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at63
+
+at62:
+	VBROADCASTSS floor+88(FP), Z16
+	VMAXPS       Z0, Z16, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z1, Z16, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z2, Z16, Z0
+	VMOVUPS      Z0, 128(DX)
+	VMAXPS       Z3, Z16, Z0
+	VMOVUPS      Z0, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z4, Z16, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z5, Z16, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z6, Z16, Z0
+	VMOVUPS      Z0, 128(DX)
+	VMAXPS       Z7, Z16, Z0
+	VMOVUPS      Z0, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z8, Z16, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z9, Z16, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z10, Z16, Z0
+	VMOVUPS      Z0, 128(DX)
+	VMAXPS       Z11, Z16, Z0
+	VMOVUPS      Z0, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z12, Z16, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z13, Z16, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z14, Z16, Z0
+	VMOVUPS      Z0, 128(DX)
+	VMAXPS       Z15, Z16, Z0
+	VMOVUPS      Z0, 192(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at63:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+256, AX
+	ADDQ $+256, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product5x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, AVX512F
+TEXT ·product5x16AVX512(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -519,69 +1767,103 @@ loop7:
 	MOVQ   BX, R12
 	MOVQ   depth+72(FP), R13
 
-loop21:
+at21:
 	VMOVUPS      (R12), Z5
 	VBROADCASTSS (R8), Z6
-	VFMADD231PS  Z5, Z6, Z0
+	VFMADD231PS  Z6, Z5, Z0
 	VBROADCASTSS (R8)(R9*1), Z6
-	VFMADD231PS  Z5, Z6, Z1
+	VFMADD231PS  Z6, Z5, Z1
 	VBROADCASTSS (R8)(R9*2), Z6
-	VFMADD231PS  Z5, Z6, Z2
+	VFMADD231PS  Z6, Z5, Z2
 	VBROADCASTSS (R8)(R10*1), Z6
-	VFMADD231PS  Z5, Z6, Z3
+	VFMADD231PS  Z6, Z5, Z3
 	VBROADCASTSS (R11), Z6
-	VFMADD231PS  Z5, Z6, Z4
+	VFMADD231PS  Z6, Z5, Z4
 	MOVQ         bStep+48(FP), R14
 	LEAQ         (R12)(R14*1), R12
 	MOVQ         aColStep+40(FP), R14
 	LEAQ         (R8)(R14*1), R8
 	LEAQ         (R11)(R14*1), R11
 	DECQ         R13
-	JNZ          loop21
-	VBROADCASTSS floor+80(FP), Z5
-	MOVQ         cStep+24(FP), R8
+	JNZ          at21
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at41
+	VXORPS       X5, X5, X5
+	VMOVUPS      (DX)(R8*1), Z6
+	VCMPPS       $0x16, Z5, Z6, K1
+	VMOVAPS.Z    Z0, K1, Z6
+	VMOVUPS      Z6, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z6
+	VCMPPS       $0x16, Z5, Z6, K1
+	VMOVAPS.Z    Z1, K1, Z6
+	VMOVUPS      Z6, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z6
+	VCMPPS       $0x16, Z5, Z6, K1
+	VMOVAPS.Z    Z2, K1, Z6
+	VMOVUPS      Z6, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z6
+	VCMPPS       $0x16, Z5, Z6, K1
+	VMOVAPS.Z    Z3, K1, Z6
+	VMOVUPS      Z6, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z6
+	VCMPPS       $0x16, Z5, Z6, K1
+	VMOVAPS.Z    Z4, K1, Z5
+	VMOVUPS      Z5, (DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at42
+
+at41:
+	VBROADCASTSS floor+88(FP), Z5
 	VMAXPS       Z0, Z5, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z1, Z5, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z2, Z5, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z3, Z5, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z4, Z5, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (SI)(R8*1), SI
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+64, AX
-	ADDQ         $+64, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at42:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+64, AX
+	ADDQ $+64, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product5x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product5x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product5x32AVX512(SB), NOSPLIT, $0-84
+TEXT ·product5x32AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -601,85 +1883,332 @@ loop7:
 	MOVQ   BX, R12
 	MOVQ   depth+72(FP), R13
 
-loop26:
+at26:
 	VMOVUPS      (R12), Z10
 	VMOVUPS      64(R12), Z11
 	VBROADCASTSS (R8), Z12
-	VFMADD231PS  Z10, Z12, Z0
-	VFMADD231PS  Z11, Z12, Z1
+	VFMADD231PS  Z12, Z10, Z0
+	VFMADD231PS  Z12, Z11, Z1
 	VBROADCASTSS (R8)(R9*1), Z12
-	VFMADD231PS  Z10, Z12, Z2
-	VFMADD231PS  Z11, Z12, Z3
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
 	VBROADCASTSS (R8)(R9*2), Z12
-	VFMADD231PS  Z10, Z12, Z4
-	VFMADD231PS  Z11, Z12, Z5
+	VFMADD231PS  Z12, Z10, Z4
+	VFMADD231PS  Z12, Z11, Z5
 	VBROADCASTSS (R8)(R10*1), Z12
-	VFMADD231PS  Z10, Z12, Z6
-	VFMADD231PS  Z11, Z12, Z7
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
 	VBROADCASTSS (R11), Z12
-	VFMADD231PS  Z10, Z12, Z8
-	VFMADD231PS  Z11, Z12, Z9
+	VFMADD231PS  Z12, Z10, Z8
+	VFMADD231PS  Z12, Z11, Z9
 	MOVQ         bStep+48(FP), R14
 	LEAQ         (R12)(R14*1), R12
 	MOVQ         aColStep+40(FP), R14
 	LEAQ         (R8)(R14*1), R8
 	LEAQ         (R11)(R14*1), R11
 	DECQ         R13
-	JNZ          loop26
-	VBROADCASTSS floor+80(FP), Z10
-	MOVQ         cStep+24(FP), R8
+	JNZ          at26
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at52
+	VXORPS       X10, X10, X10
+	VMOVUPS      (DX)(R8*1), Z11
+	VCMPPS       $0x16, Z10, Z11, K1
+	VMOVAPS.Z    Z0, K1, Z11
+	VMOVUPS      Z11, (DX)
+	VMOVUPS      64(DX)(R8*1), Z11
+	VCMPPS       $0x16, Z10, Z11, K1
+	VMOVAPS.Z    Z1, K1, Z11
+	VMOVUPS      Z11, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z11
+	VCMPPS       $0x16, Z10, Z11, K1
+	VMOVAPS.Z    Z2, K1, Z11
+	VMOVUPS      Z11, (DX)
+	VMOVUPS      64(DX)(R8*1), Z11
+	VCMPPS       $0x16, Z10, Z11, K1
+	VMOVAPS.Z    Z3, K1, Z11
+	VMOVUPS      Z11, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z11
+	VCMPPS       $0x16, Z10, Z11, K1
+	VMOVAPS.Z    Z4, K1, Z11
+	VMOVUPS      Z11, (DX)
+	VMOVUPS      64(DX)(R8*1), Z11
+	VCMPPS       $0x16, Z10, Z11, K1
+	VMOVAPS.Z    Z5, K1, Z11
+	VMOVUPS      Z11, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z11
+	VCMPPS       $0x16, Z10, Z11, K1
+	VMOVAPS.Z    Z6, K1, Z11
+	VMOVUPS      Z11, (DX)
+	VMOVUPS      64(DX)(R8*1), Z11
+	VCMPPS       $0x16, Z10, Z11, K1
+	VMOVAPS.Z    Z7, K1, Z11
+	VMOVUPS      Z11, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z11
+	VCMPPS       $0x16, Z10, Z11, K1
+	VMOVAPS.Z    Z8, K1, Z11
+	VMOVUPS      Z11, (DX)
+	VMOVUPS      64(DX)(R8*1), Z11
+	VCMPPS       $0x16, Z10, Z11, K1
+	VMOVAPS.Z    Z9, K1, Z10
+	VMOVUPS      Z10, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at53
+
+at52:
+	VBROADCASTSS floor+88(FP), Z10
 	VMAXPS       Z0, Z10, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z1, Z10, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z2, Z10, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z3, Z10, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z4, Z10, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z5, Z10, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z6, Z10, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z7, Z10, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z8, Z10, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z9, Z10, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (SI)(R8*1), SI
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+128, AX
-	ADDQ         $+128, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at53:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+128, AX
+	ADDQ $+128, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product6x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product5x48AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product6x16AVX512(SB), NOSPLIT, $0-84
+TEXT ·product5x48AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	MOVQ   SI, R8
+	MOVQ   aStep+32(FP), R9
+	LEAQ   (R9)(R9*1), R10
+	LEAQ   (R10)(R9*1), R10
+	LEAQ   (SI)(R10*1), R11
+	LEAQ   (R11)(R9*1), R11
+	MOVQ   BX, R12
+	MOVQ   depth+72(FP), R13
+
+at31:
+	VMOVUPS      (R12), Z15
+	VMOVUPS      64(R12), Z16
+	VMOVUPS      128(R12), Z17
+	VBROADCASTSS (R8), Z18
+	VFMADD231PS  Z18, Z15, Z0
+	VFMADD231PS  Z18, Z16, Z1
+	VFMADD231PS  Z18, Z17, Z2
+	VBROADCASTSS (R8)(R9*1), Z18
+	VFMADD231PS  Z18, Z15, Z3
+	VFMADD231PS  Z18, Z16, Z4
+	VFMADD231PS  Z18, Z17, Z5
+	VBROADCASTSS (R8)(R9*2), Z18
+	VFMADD231PS  Z18, Z15, Z6
+	VFMADD231PS  Z18, Z16, Z7
+	VFMADD231PS  Z18, Z17, Z8
+	VBROADCASTSS (R8)(R10*1), Z18
+	VFMADD231PS  Z18, Z15, Z9
+	VFMADD231PS  Z18, Z16, Z10
+	VFMADD231PS  Z18, Z17, Z11
+	VBROADCASTSS (R11), Z18
+	VFMADD231PS  Z18, Z15, Z12
+	VFMADD231PS  Z18, Z16, Z13
+	VFMADD231PS  Z18, Z17, Z14
+	MOVQ         bStep+48(FP), R14
+	LEAQ         (R12)(R14*1), R12
+	MOVQ         aColStep+40(FP), R14
+	LEAQ         (R8)(R14*1), R8
+	LEAQ         (R11)(R14*1), R11
+	DECQ         R13
+	JNZ          at31
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at63
+	VXORPS       X15, X15, X15
+	VMOVUPS      (DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z0, K1, Z16
+	VMOVUPS      Z16, (DX)
+	VMOVUPS      64(DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z1, K1, Z16
+	VMOVUPS      Z16, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z2, K1, Z16
+	VMOVUPS      Z16, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z3, K1, Z16
+	VMOVUPS      Z16, (DX)
+	VMOVUPS      64(DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z4, K1, Z16
+	VMOVUPS      Z16, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z5, K1, Z16
+	VMOVUPS      Z16, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z6, K1, Z16
+	VMOVUPS      Z16, (DX)
+	VMOVUPS      64(DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z7, K1, Z16
+	VMOVUPS      Z16, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z8, K1, Z16
+	VMOVUPS      Z16, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z9, K1, Z16
+	VMOVUPS      Z16, (DX)
+	VMOVUPS      64(DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z10, K1, Z16
+	VMOVUPS      Z16, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z11, K1, Z16
+	VMOVUPS      Z16, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z12, K1, Z16
+	VMOVUPS      Z16, (DX)
+	VMOVUPS      64(DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z13, K1, Z16
+	VMOVUPS      Z16, 64(DX)
+	VMOVUPS      128(DX)(R8*1), Z16
+	VCMPPS       $0x16, Z15, Z16, K1
+	VMOVAPS.Z    Z14, K1, Z15
+	VMOVUPS      Z15, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at64
+
+at63:
+	VBROADCASTSS floor+88(FP), Z15
+	VMAXPS       Z0, Z15, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z1, Z15, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z2, Z15, Z0
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z3, Z15, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z4, Z15, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z5, Z15, Z0
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z6, Z15, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z7, Z15, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z8, Z15, Z0
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z9, Z15, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z10, Z15, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z11, Z15, Z0
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMAXPS       Z12, Z15, Z0
+	VMOVUPS      Z0, (DX)
+	VMAXPS       Z13, Z15, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMAXPS       Z14, Z15, Z0
+	VMOVUPS      Z0, 128(DX)
+	LEAQ         (DX)(R9*1), DX
+
+at64:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+192, AX
+	ADDQ $+192, BX
+	DECQ CX
+	JNZ  at3
+	VZEROUPPER
+	RET
+
+// func product6x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
+// Requires: AVX, AVX512F
+TEXT ·product6x16AVX512(SB), NOSPLIT, $0-92
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+64(FP), CX
+
+at3:
+	MOVQ AX, DX
+	MOVQ a+8(FP), SI
+	MOVQ down+56(FP), DI
+
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -695,74 +2224,113 @@ loop7:
 	MOVQ   BX, R12
 	MOVQ   depth+72(FP), R13
 
-loop22:
+at22:
 	VMOVUPS      (R12), Z6
 	VBROADCASTSS (R8), Z7
-	VFMADD231PS  Z6, Z7, Z0
+	VFMADD231PS  Z7, Z6, Z0
 	VBROADCASTSS (R8)(R9*1), Z7
-	VFMADD231PS  Z6, Z7, Z1
+	VFMADD231PS  Z7, Z6, Z1
 	VBROADCASTSS (R8)(R9*2), Z7
-	VFMADD231PS  Z6, Z7, Z2
+	VFMADD231PS  Z7, Z6, Z2
 	VBROADCASTSS (R8)(R10*1), Z7
-	VFMADD231PS  Z6, Z7, Z3
+	VFMADD231PS  Z7, Z6, Z3
 	VBROADCASTSS (R11), Z7
-	VFMADD231PS  Z6, Z7, Z4
+	VFMADD231PS  Z7, Z6, Z4
 	VBROADCASTSS (R11)(R9*1), Z7
-	VFMADD231PS  Z6, Z7, Z5
+	VFMADD231PS  Z7, Z6, Z5
 	MOVQ         bStep+48(FP), R14
 	LEAQ         (R12)(R14*1), R12
 	MOVQ         aColStep+40(FP), R14
 	LEAQ         (R8)(R14*1), R8
 	LEAQ         (R11)(R14*1), R11
 	DECQ         R13
-	JNZ          loop22
-	VBROADCASTSS floor+80(FP), Z6
-	MOVQ         cStep+24(FP), R8
+	JNZ          at22
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at44
+	VXORPS       X6, X6, X6
+	VMOVUPS      (DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z0, K1, Z7
+	VMOVUPS      Z7, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z1, K1, Z7
+	VMOVUPS      Z7, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z2, K1, Z7
+	VMOVUPS      Z7, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z3, K1, Z7
+	VMOVUPS      Z7, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z4, K1, Z7
+	VMOVUPS      Z7, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z7
+	VCMPPS       $0x16, Z6, Z7, K1
+	VMOVAPS.Z    Z5, K1, Z6
+	VMOVUPS      Z6, (DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at45
+
+at44:
+	VBROADCASTSS floor+88(FP), Z6
 	VMAXPS       Z0, Z6, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z1, Z6, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z2, Z6, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z3, Z6, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z4, Z6, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z5, Z6, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+64, AX
-	ADDQ         $+64, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at45:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+64, AX
+	ADDQ $+64, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product6x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product6x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product6x32AVX512(SB), NOSPLIT, $0-84
+TEXT ·product6x32AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -784,93 +2352,156 @@ loop7:
 	MOVQ   BX, R12
 	MOVQ   depth+72(FP), R13
 
-loop28:
+at28:
 	VMOVUPS      (R12), Z12
 	VMOVUPS      64(R12), Z13
 	VBROADCASTSS (R8), Z14
-	VFMADD231PS  Z12, Z14, Z0
-	VFMADD231PS  Z13, Z14, Z1
+	VFMADD231PS  Z14, Z12, Z0
+	VFMADD231PS  Z14, Z13, Z1
 	VBROADCASTSS (R8)(R9*1), Z14
-	VFMADD231PS  Z12, Z14, Z2
-	VFMADD231PS  Z13, Z14, Z3
+	VFMADD231PS  Z14, Z12, Z2
+	VFMADD231PS  Z14, Z13, Z3
 	VBROADCASTSS (R8)(R9*2), Z14
-	VFMADD231PS  Z12, Z14, Z4
-	VFMADD231PS  Z13, Z14, Z5
+	VFMADD231PS  Z14, Z12, Z4
+	VFMADD231PS  Z14, Z13, Z5
 	VBROADCASTSS (R8)(R10*1), Z14
-	VFMADD231PS  Z12, Z14, Z6
-	VFMADD231PS  Z13, Z14, Z7
+	VFMADD231PS  Z14, Z12, Z6
+	VFMADD231PS  Z14, Z13, Z7
 	VBROADCASTSS (R11), Z14
-	VFMADD231PS  Z12, Z14, Z8
-	VFMADD231PS  Z13, Z14, Z9
+	VFMADD231PS  Z14, Z12, Z8
+	VFMADD231PS  Z14, Z13, Z9
 	VBROADCASTSS (R11)(R9*1), Z14
-	VFMADD231PS  Z12, Z14, Z10
-	VFMADD231PS  Z13, Z14, Z11
+	VFMADD231PS  Z14, Z12, Z10
+	VFMADD231PS  Z14, Z13, Z11
 	MOVQ         bStep+48(FP), R14
 	LEAQ         (R12)(R14*1), R12
 	MOVQ         aColStep+40(FP), R14
 	LEAQ         (R8)(R14*1), R8
 	LEAQ         (R11)(R14*1), R11
 	DECQ         R13
-	JNZ          loop28
-	VBROADCASTSS floor+80(FP), Z12
-	MOVQ         cStep+24(FP), R8
+	JNZ          at28
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at57
+	VXORPS       X12, X12, X12
+	VMOVUPS      (DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z0, K1, Z13
+	VMOVUPS      Z13, (DX)
+	VMOVUPS      64(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z1, K1, Z13
+	VMOVUPS      Z13, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z2, K1, Z13
+	VMOVUPS      Z13, (DX)
+	VMOVUPS      64(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z3, K1, Z13
+	VMOVUPS      Z13, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z4, K1, Z13
+	VMOVUPS      Z13, (DX)
+	VMOVUPS      64(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z5, K1, Z13
+	VMOVUPS      Z13, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z6, K1, Z13
+	VMOVUPS      Z13, (DX)
+	VMOVUPS      64(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z7, K1, Z13
+	VMOVUPS      Z13, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z8, K1, Z13
+	VMOVUPS      Z13, (DX)
+	VMOVUPS      64(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z9, K1, Z13
+	VMOVUPS      Z13, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z10, K1, Z13
+	VMOVUPS      Z13, (DX)
+	VMOVUPS      64(DX)(R8*1), Z13
+	VCMPPS       $0x16, Z12, Z13, K1
+	VMOVAPS.Z    Z11, K1, Z12
+	VMOVUPS      Z12, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at58
+
+at57:
+	VBROADCASTSS floor+88(FP), Z12
 	VMAXPS       Z0, Z12, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z1, Z12, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z2, Z12, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z3, Z12, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z4, Z12, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z5, Z12, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z6, Z12, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z7, Z12, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z8, Z12, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z9, Z12, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z10, Z12, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z11, Z12, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+128, AX
-	ADDQ         $+128, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at58:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+128, AX
+	ADDQ $+128, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product7x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product7x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product7x16AVX512(SB), NOSPLIT, $0-84
+TEXT ·product7x16AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -887,80 +2518,124 @@ loop7:
 	MOVQ   BX, R12
 	MOVQ   depth+72(FP), R13
 
-loop23:
+at23:
 	VMOVUPS      (R12), Z7
 	VBROADCASTSS (R8), Z8
-	VFMADD231PS  Z7, Z8, Z0
+	VFMADD231PS  Z8, Z7, Z0
 	VBROADCASTSS (R8)(R9*1), Z8
-	VFMADD231PS  Z7, Z8, Z1
+	VFMADD231PS  Z8, Z7, Z1
 	VBROADCASTSS (R8)(R9*2), Z8
-	VFMADD231PS  Z7, Z8, Z2
+	VFMADD231PS  Z8, Z7, Z2
 	VBROADCASTSS (R8)(R10*1), Z8
-	VFMADD231PS  Z7, Z8, Z3
+	VFMADD231PS  Z8, Z7, Z3
 	VBROADCASTSS (R11), Z8
-	VFMADD231PS  Z7, Z8, Z4
+	VFMADD231PS  Z8, Z7, Z4
 	VBROADCASTSS (R11)(R9*1), Z8
-	VFMADD231PS  Z7, Z8, Z5
+	VFMADD231PS  Z8, Z7, Z5
 	VBROADCASTSS (R11)(R9*2), Z8
-	VFMADD231PS  Z7, Z8, Z6
+	VFMADD231PS  Z8, Z7, Z6
 	MOVQ         bStep+48(FP), R14
 	LEAQ         (R12)(R14*1), R12
 	MOVQ         aColStep+40(FP), R14
 	LEAQ         (R8)(R14*1), R8
 	LEAQ         (R11)(R14*1), R11
 	DECQ         R13
-	JNZ          loop23
-	VBROADCASTSS floor+80(FP), Z7
-	MOVQ         cStep+24(FP), R8
+	JNZ          at23
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at47
+	VXORPS       X7, X7, X7
+	VMOVUPS      (DX)(R8*1), Z8
+	VCMPPS       $0x16, Z7, Z8, K1
+	VMOVAPS.Z    Z0, K1, Z8
+	VMOVUPS      Z8, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z8
+	VCMPPS       $0x16, Z7, Z8, K1
+	VMOVAPS.Z    Z1, K1, Z8
+	VMOVUPS      Z8, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z8
+	VCMPPS       $0x16, Z7, Z8, K1
+	VMOVAPS.Z    Z2, K1, Z8
+	VMOVUPS      Z8, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z8
+	VCMPPS       $0x16, Z7, Z8, K1
+	VMOVAPS.Z    Z3, K1, Z8
+	VMOVUPS      Z8, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z8
+	VCMPPS       $0x16, Z7, Z8, K1
+	VMOVAPS.Z    Z4, K1, Z8
+	VMOVUPS      Z8, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z8
+	VCMPPS       $0x16, Z7, Z8, K1
+	VMOVAPS.Z    Z5, K1, Z8
+	VMOVUPS      Z8, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z8
+	VCMPPS       $0x16, Z7, Z8, K1
+	VMOVAPS.Z    Z6, K1, Z7
+	VMOVUPS      Z7, (DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at48
+
+at47:
+	VBROADCASTSS floor+88(FP), Z7
 	VMAXPS       Z0, Z7, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z1, Z7, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z2, Z7, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z3, Z7, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z4, Z7, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z5, Z7, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z6, Z7, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (SI)(R8*1), SI
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+64, AX
-	ADDQ         $+64, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at48:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+64, AX
+	ADDQ $+64, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product7x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product7x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product7x32AVX512(SB), NOSPLIT, $0-84
+TEXT ·product7x32AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -984,102 +2659,174 @@ loop7:
 	MOVQ   BX, R12
 	MOVQ   depth+72(FP), R13
 
-loop30:
+at30:
 	VMOVUPS      (R12), Z14
 	VMOVUPS      64(R12), Z15
 	VBROADCASTSS (R8), Z16
-	VFMADD231PS  Z14, Z16, Z0
-	VFMADD231PS  Z15, Z16, Z1
+	VFMADD231PS  Z16, Z14, Z0
+	VFMADD231PS  Z16, Z15, Z1
 	VBROADCASTSS (R8)(R9*1), Z16
-	VFMADD231PS  Z14, Z16, Z2
-	VFMADD231PS  Z15, Z16, Z3
+	VFMADD231PS  Z16, Z14, Z2
+	VFMADD231PS  Z16, Z15, Z3
 	VBROADCASTSS (R8)(R9*2), Z16
-	VFMADD231PS  Z14, Z16, Z4
-	VFMADD231PS  Z15, Z16, Z5
+	VFMADD231PS  Z16, Z14, Z4
+	VFMADD231PS  Z16, Z15, Z5
 	VBROADCASTSS (R8)(R10*1), Z16
-	VFMADD231PS  Z14, Z16, Z6
-	VFMADD231PS  Z15, Z16, Z7
+	VFMADD231PS  Z16, Z14, Z6
+	VFMADD231PS  Z16, Z15, Z7
 	VBROADCASTSS (R11), Z16
-	VFMADD231PS  Z14, Z16, Z8
-	VFMADD231PS  Z15, Z16, Z9
+	VFMADD231PS  Z16, Z14, Z8
+	VFMADD231PS  Z16, Z15, Z9
 	VBROADCASTSS (R11)(R9*1), Z16
-	VFMADD231PS  Z14, Z16, Z10
-	VFMADD231PS  Z15, Z16, Z11
+	VFMADD231PS  Z16, Z14, Z10
+	VFMADD231PS  Z16, Z15, Z11
 	VBROADCASTSS (R11)(R9*2), Z16
-	VFMADD231PS  Z14, Z16, Z12
-	VFMADD231PS  Z15, Z16, Z13
+	VFMADD231PS  Z16, Z14, Z12
+	VFMADD231PS  Z16, Z15, Z13
 	MOVQ         bStep+48(FP), R14
 	LEAQ         (R12)(R14*1), R12
 	MOVQ         aColStep+40(FP), R14
 	LEAQ         (R8)(R14*1), R8
 	LEAQ         (R11)(R14*1), R11
 	DECQ         R13
-	JNZ          loop30
-	VBROADCASTSS floor+80(FP), Z14
-	MOVQ         cStep+24(FP), R8
+	JNZ          at30
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at62
+	VXORPS       X14, X14, X14
+	VMOVUPS      (DX)(R8*1), Z15
+	VCMPPS       $0x16, Z14, Z15, K1
+	VMOVAPS.Z    Z0, K1, Z15
+	VMOVUPS      Z15, (DX)
+	VMOVUPS      64(DX)(R8*1), Z15
+	VCMPPS       $0x16, Z14, Z15, K1
+	VMOVAPS.Z    Z1, K1, Z15
+	VMOVUPS      Z15, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z15
+	VCMPPS       $0x16, Z14, Z15, K1
+	VMOVAPS.Z    Z2, K1, Z15
+	VMOVUPS      Z15, (DX)
+	VMOVUPS      64(DX)(R8*1), Z15
+	VCMPPS       $0x16, Z14, Z15, K1
+	VMOVAPS.Z    Z3, K1, Z15
+	VMOVUPS      Z15, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z15
+	VCMPPS       $0x16, Z14, Z15, K1
+	VMOVAPS.Z    Z4, K1, Z15
+	VMOVUPS      Z15, (DX)
+	VMOVUPS      64(DX)(R8*1), Z15
+	VCMPPS       $0x16, Z14, Z15, K1
+	VMOVAPS.Z    Z5, K1, Z15
+	VMOVUPS      Z15, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z15
+	VCMPPS       $0x16, Z14, Z15, K1
+	VMOVAPS.Z    Z6, K1, Z15
+	VMOVUPS      Z15, (DX)
+	VMOVUPS      64(DX)(R8*1), Z15
+	VCMPPS       $0x16, Z14, Z15, K1
+	VMOVAPS.Z    Z7, K1, Z15
+	VMOVUPS      Z15, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z15
+	VCMPPS       $0x16, Z14, Z15, K1
+	VMOVAPS.Z    Z8, K1, Z15
+	VMOVUPS      Z15, (DX)
+	VMOVUPS      64(DX)(R8*1), Z15
+	VCMPPS       $0x16, Z14, Z15, K1
+	VMOVAPS.Z    Z9, K1, Z15
+	VMOVUPS      Z15, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z15
+	VCMPPS       $0x16, Z14, Z15, K1
+	VMOVAPS.Z    Z10, K1, Z15
+	VMOVUPS      Z15, (DX)
+	VMOVUPS      64(DX)(R8*1), Z15
+	VCMPPS       $0x16, Z14, Z15, K1
+	VMOVAPS.Z    Z11, K1, Z15
+	VMOVUPS      Z15, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z15
+	VCMPPS       $0x16, Z14, Z15, K1
+	VMOVAPS.Z    Z12, K1, Z15
+	VMOVUPS      Z15, (DX)
+	VMOVUPS      64(DX)(R8*1), Z15
+	VCMPPS       $0x16, Z14, Z15, K1
+	VMOVAPS.Z    Z13, K1, Z14
+	VMOVUPS      Z14, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at63
+
+at62:
+	VBROADCASTSS floor+88(FP), Z14
 	VMAXPS       Z0, Z14, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z1, Z14, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z2, Z14, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z3, Z14, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z4, Z14, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z5, Z14, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z6, Z14, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z7, Z14, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z8, Z14, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z9, Z14, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z10, Z14, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z11, Z14, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z12, Z14, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z13, Z14, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (SI)(R8*1), SI
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+128, AX
-	ADDQ         $+128, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at63:
+	MOVQ aStep+32(FP), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+128, AX
+	ADDQ $+128, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product8x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product8x16AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product8x16AVX512(SB), NOSPLIT, $0-84
+TEXT ·product8x16AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1097,84 +2844,133 @@ loop7:
 	MOVQ   BX, R12
 	MOVQ   depth+72(FP), R13
 
-loop24:
+at24:
 	VMOVUPS      (R12), Z8
 	VBROADCASTSS (R8), Z9
-	VFMADD231PS  Z8, Z9, Z0
+	VFMADD231PS  Z9, Z8, Z0
 	VBROADCASTSS (R8)(R9*1), Z9
-	VFMADD231PS  Z8, Z9, Z1
+	VFMADD231PS  Z9, Z8, Z1
 	VBROADCASTSS (R8)(R9*2), Z9
-	VFMADD231PS  Z8, Z9, Z2
+	VFMADD231PS  Z9, Z8, Z2
 	VBROADCASTSS (R8)(R10*1), Z9
-	VFMADD231PS  Z8, Z9, Z3
+	VFMADD231PS  Z9, Z8, Z3
 	VBROADCASTSS (R11), Z9
-	VFMADD231PS  Z8, Z9, Z4
+	VFMADD231PS  Z9, Z8, Z4
 	VBROADCASTSS (R11)(R9*1), Z9
-	VFMADD231PS  Z8, Z9, Z5
+	VFMADD231PS  Z9, Z8, Z5
 	VBROADCASTSS (R11)(R9*2), Z9
-	VFMADD231PS  Z8, Z9, Z6
+	VFMADD231PS  Z9, Z8, Z6
 	VBROADCASTSS (R11)(R10*1), Z9
-	VFMADD231PS  Z8, Z9, Z7
+	VFMADD231PS  Z9, Z8, Z7
 	MOVQ         bStep+48(FP), R14
 	LEAQ         (R12)(R14*1), R12
 	MOVQ         aColStep+40(FP), R14
 	LEAQ         (R8)(R14*1), R8
 	LEAQ         (R11)(R14*1), R11
 	DECQ         R13
-	JNZ          loop24
-	VBROADCASTSS floor+80(FP), Z8
-	MOVQ         cStep+24(FP), R8
+	JNZ          at24
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at50
+	VXORPS       X8, X8, X8
+	VMOVUPS      (DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z0, K1, Z9
+	VMOVUPS      Z9, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z1, K1, Z9
+	VMOVUPS      Z9, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z2, K1, Z9
+	VMOVUPS      Z9, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z3, K1, Z9
+	VMOVUPS      Z9, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z4, K1, Z9
+	VMOVUPS      Z9, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z5, K1, Z9
+	VMOVUPS      Z9, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z6, K1, Z9
+	VMOVUPS      Z9, (DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z9
+	VCMPPS       $0x16, Z8, Z9, K1
+	VMOVAPS.Z    Z7, K1, Z8
+	VMOVUPS      Z8, (DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at51
+
+at50:
+	VBROADCASTSS floor+88(FP), Z8
 	VMAXPS       Z0, Z8, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z1, Z8, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z2, Z8, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z3, Z8, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z4, Z8, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z5, Z8, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z6, Z8, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z7, Z8, Z0
 	VMOVUPS      Z0, (DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+64, AX
-	ADDQ         $+64, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at51:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+64, AX
+	ADDQ $+64, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
-// func product8x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, floor float32)
+// func product8x32AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, aColStep int, bStep int, down int, across int, depth int, gate int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·product8x32AVX512(SB), NOSPLIT, $0-84
+TEXT ·product8x32AVX512(SB), NOSPLIT, $0-92
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ across+64(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ a+8(FP), SI
 	MOVQ down+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1200,93 +2996,174 @@ loop7:
 	MOVQ   BX, R12
 	MOVQ   depth+72(FP), R13
 
-loop32:
+at32:
 	VMOVUPS      (R12), Z16
 	VMOVUPS      64(R12), Z17
 	VBROADCASTSS (R8), Z18
-	VFMADD231PS  Z16, Z18, Z0
-	VFMADD231PS  Z17, Z18, Z1
+	VFMADD231PS  Z18, Z16, Z0
+	VFMADD231PS  Z18, Z17, Z1
 	VBROADCASTSS (R8)(R9*1), Z18
-	VFMADD231PS  Z16, Z18, Z2
-	VFMADD231PS  Z17, Z18, Z3
+	VFMADD231PS  Z18, Z16, Z2
+	VFMADD231PS  Z18, Z17, Z3
 	VBROADCASTSS (R8)(R9*2), Z18
-	VFMADD231PS  Z16, Z18, Z4
-	VFMADD231PS  Z17, Z18, Z5
+	VFMADD231PS  Z18, Z16, Z4
+	VFMADD231PS  Z18, Z17, Z5
 	VBROADCASTSS (R8)(R10*1), Z18
-	VFMADD231PS  Z16, Z18, Z6
-	VFMADD231PS  Z17, Z18, Z7
+	VFMADD231PS  Z18, Z16, Z6
+	VFMADD231PS  Z18, Z17, Z7
 	VBROADCASTSS (R11), Z18
-	VFMADD231PS  Z16, Z18, Z8
-	VFMADD231PS  Z17, Z18, Z9
+	VFMADD231PS  Z18, Z16, Z8
+	VFMADD231PS  Z18, Z17, Z9
 	VBROADCASTSS (R11)(R9*1), Z18
-	VFMADD231PS  Z16, Z18, Z10
-	VFMADD231PS  Z17, Z18, Z11
+	VFMADD231PS  Z18, Z16, Z10
+	VFMADD231PS  Z18, Z17, Z11
 	VBROADCASTSS (R11)(R9*2), Z18
-	VFMADD231PS  Z16, Z18, Z12
-	VFMADD231PS  Z17, Z18, Z13
+	VFMADD231PS  Z18, Z16, Z12
+	VFMADD231PS  Z18, Z17, Z13
 	VBROADCASTSS (R11)(R10*1), Z18
-	VFMADD231PS  Z16, Z18, Z14
-	VFMADD231PS  Z17, Z18, Z15
+	VFMADD231PS  Z18, Z16, Z14
+	VFMADD231PS  Z18, Z17, Z15
 	MOVQ         bStep+48(FP), R14
 	LEAQ         (R12)(R14*1), R12
 	MOVQ         aColStep+40(FP), R14
 	LEAQ         (R8)(R14*1), R8
 	LEAQ         (R11)(R14*1), R11
 	DECQ         R13
-	JNZ          loop32
-	VBROADCASTSS floor+80(FP), Z16
-	MOVQ         cStep+24(FP), R8
+	JNZ          at32
+	MOVQ         gate+80(FP), R8
+	MOVQ         cStep+24(FP), R9
+	TESTQ        R8, R8
+	JZ           at67
+	VXORPS       X16, X16, X16
+	VMOVUPS      (DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z0, K1, Z17
+	VMOVUPS      Z17, (DX)
+	VMOVUPS      64(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z1, K1, Z17
+	VMOVUPS      Z17, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z2, K1, Z17
+	VMOVUPS      Z17, (DX)
+	VMOVUPS      64(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z3, K1, Z17
+	VMOVUPS      Z17, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z4, K1, Z17
+	VMOVUPS      Z17, (DX)
+	VMOVUPS      64(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z5, K1, Z17
+	VMOVUPS      Z17, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z6, K1, Z17
+	VMOVUPS      Z17, (DX)
+	VMOVUPS      64(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z7, K1, Z17
+	VMOVUPS      Z17, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z8, K1, Z17
+	VMOVUPS      Z17, (DX)
+	VMOVUPS      64(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z9, K1, Z17
+	VMOVUPS      Z17, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z10, K1, Z17
+	VMOVUPS      Z17, (DX)
+	VMOVUPS      64(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z11, K1, Z17
+	VMOVUPS      Z17, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z12, K1, Z17
+	VMOVUPS      Z17, (DX)
+	VMOVUPS      64(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z13, K1, Z17
+	VMOVUPS      Z17, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	VMOVUPS      (DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z14, K1, Z17
+	VMOVUPS      Z17, (DX)
+	VMOVUPS      64(DX)(R8*1), Z17
+	VCMPPS       $0x16, Z16, Z17, K1
+	VMOVAPS.Z    Z15, K1, Z16
+	VMOVUPS      Z16, 64(DX)
+	LEAQ         (DX)(R9*1), DX
+	JMP          at68
+
+at67:
+	VBROADCASTSS floor+88(FP), Z16
 	VMAXPS       Z0, Z16, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z1, Z16, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z2, Z16, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z3, Z16, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z4, Z16, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z5, Z16, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z6, Z16, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z7, Z16, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z8, Z16, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z9, Z16, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z10, Z16, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z11, Z16, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z12, Z16, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z13, Z16, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
+	LEAQ         (DX)(R9*1), DX
 	VMAXPS       Z14, Z16, Z0
 	VMOVUPS      Z0, (DX)
 	VMAXPS       Z15, Z16, Z0
 	VMOVUPS      Z0, 64(DX)
-	LEAQ         (DX)(R8*1), DX
-	MOVQ         aStep+32(FP), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (R8)(R8*1), R8
-	LEAQ         (SI)(R8*1), SI
-	DECQ         DI
-	JNZ          loop7
-	ADDQ         $+128, AX
-	ADDQ         $+128, BX
-	DECQ         CX
-	JNZ          loop3
+	LEAQ         (DX)(R9*1), DX
+
+at68:
+	MOVQ aStep+32(FP), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (R8)(R8*1), R8
+	LEAQ (SI)(R8*1), SI
+	DECQ DI
+	JNZ  at7
+	ADDQ $+128, AX
+	ADDQ $+128, BX
+	DECQ CX
+	JNZ  at3
 	VZEROUPPER
 	RET
 
@@ -1297,50 +3174,50 @@ TEXT ·dots1x1AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	MOVQ   BX, R8
 	MOVQ   SI, R9
 	MOVQ   depth+64(FP), R10
 
-loop12:
+at12:
 	VMOVUPS     (R8), Z1
 	VMOVUPS     (R9), Z2
 	VFMADD231PS Z2, Z1, Z0
 	ADDQ        $+64, R8
 	ADDQ        $+64, R9
 	DECQ        R10
-	JNZ         loop12
+	JNZ         at12
+	VSHUFPS     $0x88, Z0, Z0, Z1
+	VSHUFPS     $0xdd, Z0, Z0, Z0
+	VADDPS      Z0, Z1, Z0
+	VSHUFPS     $0x88, Z0, Z0, Z1
+	VSHUFPS     $0xdd, Z0, Z0, Z0
+	VADDPS      Z0, Z1, Z0
+	VSHUFF32X4  $0x88, Z0, Z0, Z1
+	VSHUFF32X4  $0xdd, Z0, Z0, Z0
+	VADDPS      Z0, Z1, Z0
+	VSHUFF32X4  $0x88, Z0, Z0, Z1
+	VSHUFF32X4  $0xdd, Z0, Z0, Z0
+	VADDPS      Z0, Z1, Z0
 	MOVQ        DX, R8
-	VSHUFPS     $0x88, Z0, Z0, Z1
-	VSHUFPS     $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VSHUFPS     $0x88, Z0, Z0, Z1
-	VSHUFPS     $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z1
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z1
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
 	VMOVSS      X0, (R8)
 	ADDQ        $+4, DX
 	MOVQ        bStep+40(FP), R8
 	LEAQ        (SI)(R8*1), SI
 	DECQ        DI
-	JNZ         loop7
+	JNZ         at7
 	MOVQ        cStep+24(FP), DX
 	LEAQ        (AX)(DX*1), AX
 	MOVQ        aStep+32(FP), DX
 	LEAQ        (BX)(DX*1), BX
 	DECQ        CX
-	JNZ         loop3
+	JNZ         at3
 	VZEROUPPER
 	RET
 
@@ -1351,12 +3228,12 @@ TEXT ·dots1x2AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   BX, R8
@@ -1364,7 +3241,7 @@ loop7:
 	MOVQ   bStep+40(FP), R10
 	MOVQ   depth+64(FP), R11
 
-loop14:
+at14:
 	VMOVUPS     (R8), Z2
 	VMOVUPS     (R9), Z3
 	VFMADD231PS Z3, Z2, Z0
@@ -1373,8 +3250,7 @@ loop14:
 	ADDQ        $+64, R8
 	ADDQ        $+64, R9
 	DECQ        R11
-	JNZ         loop14
-	MOVQ        DX, R8
+	JNZ         at14
 	VSHUFPS     $0x88, Z1, Z0, Z2
 	VSHUFPS     $0xdd, Z1, Z0, Z0
 	VADDPS      Z0, Z2, Z0
@@ -1387,19 +3263,20 @@ loop14:
 	VSHUFF32X4  $0x88, Z0, Z0, Z1
 	VSHUFF32X4  $0xdd, Z0, Z0, Z0
 	VADDPS      Z0, Z1, Z0
+	MOVQ        DX, R8
 	VMOVSD      X0, (R8)
 	ADDQ        $+8, DX
 	MOVQ        bStep+40(FP), R8
 	LEAQ        (R8)(R8*1), R8
 	LEAQ        (SI)(R8*1), SI
 	DECQ        DI
-	JNZ         loop7
+	JNZ         at7
 	MOVQ        cStep+24(FP), DX
 	LEAQ        (AX)(DX*1), AX
 	MOVQ        aStep+32(FP), DX
 	LEAQ        (BX)(DX*1), BX
 	DECQ        CX
-	JNZ         loop3
+	JNZ         at3
 	VZEROUPPER
 	RET
 
@@ -1410,12 +3287,12 @@ TEXT ·dots1x3AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1424,7 +3301,7 @@ loop7:
 	MOVQ   bStep+40(FP), R10
 	MOVQ   depth+64(FP), R11
 
-loop15:
+at15:
 	VMOVUPS     (R8), Z3
 	VMOVUPS     (R9), Z4
 	VFMADD231PS Z4, Z3, Z0
@@ -1435,8 +3312,7 @@ loop15:
 	ADDQ        $+64, R8
 	ADDQ        $+64, R9
 	DECQ        R11
-	JNZ         loop15
-	MOVQ        DX, R8
+	JNZ         at15
 	VSHUFPS     $0x88, Z1, Z0, Z3
 	VSHUFPS     $0xdd, Z1, Z0, Z0
 	VADDPS      Z0, Z3, Z0
@@ -1452,6 +3328,7 @@ loop15:
 	VSHUFF32X4  $0x88, Z0, Z0, Z1
 	VSHUFF32X4  $0xdd, Z0, Z0, Z0
 	VADDPS      Z0, Z1, Z0
+	MOVQ        DX, R8
 	VMOVSD      X0, (R8)
 	VEXTRACTPS  $0x02, X0, 8(R8)
 	ADDQ        $+12, DX
@@ -1460,13 +3337,13 @@ loop15:
 	LEAQ        (R8)(R8*1), R8
 	LEAQ        (SI)(R8*1), SI
 	DECQ        DI
-	JNZ         loop7
+	JNZ         at7
 	MOVQ        cStep+24(FP), DX
 	LEAQ        (AX)(DX*1), AX
 	MOVQ        aStep+32(FP), DX
 	LEAQ        (BX)(DX*1), BX
 	DECQ        CX
-	JNZ         loop3
+	JNZ         at3
 	VZEROUPPER
 	RET
 
@@ -1477,12 +3354,12 @@ TEXT ·dots1x4AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1494,7 +3371,7 @@ loop7:
 	LEAQ   (R11)(R10*1), R11
 	MOVQ   depth+64(FP), R12
 
-loop18:
+at18:
 	VMOVUPS     (R8), Z4
 	VMOVUPS     (R9), Z5
 	VFMADD231PS Z5, Z4, Z0
@@ -1507,8 +3384,7 @@ loop18:
 	ADDQ        $+64, R8
 	ADDQ        $+64, R9
 	DECQ        R12
-	JNZ         loop18
-	MOVQ        DX, R8
+	JNZ         at18
 	VSHUFPS     $0x88, Z1, Z0, Z4
 	VSHUFPS     $0xdd, Z1, Z0, Z0
 	VADDPS      Z0, Z4, Z0
@@ -1524,6 +3400,7 @@ loop18:
 	VSHUFF32X4  $0x88, Z0, Z0, Z1
 	VSHUFF32X4  $0xdd, Z0, Z0, Z0
 	VADDPS      Z0, Z1, Z0
+	MOVQ        DX, R8
 	VMOVUPS     X0, (R8)
 	ADDQ        $+16, DX
 	MOVQ        bStep+40(FP), R8
@@ -1531,13 +3408,13 @@ loop18:
 	LEAQ        (R8)(R8*1), R8
 	LEAQ        (SI)(R8*1), SI
 	DECQ        DI
-	JNZ         loop7
+	JNZ         at7
 	MOVQ        cStep+24(FP), DX
 	LEAQ        (AX)(DX*1), AX
 	MOVQ        aStep+32(FP), DX
 	LEAQ        (BX)(DX*1), BX
 	DECQ        CX
-	JNZ         loop3
+	JNZ         at3
 	VZEROUPPER
 	RET
 
@@ -1548,12 +3425,12 @@ TEXT ·dots2x1AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   BX, R8
@@ -1561,18 +3438,16 @@ loop7:
 	MOVQ   SI, R10
 	MOVQ   depth+64(FP), R11
 
-loop14:
-	VMOVUPS       (R8), Z2
+at14:
+	VMOVUPS       (R10), Z2
+	VMOVUPS       (R8), Z3
+	VFMADD231PS   Z3, Z2, Z0
 	VMOVUPS       (R8)(R9*1), Z3
-	VMOVUPS       (R10), Z4
-	VFMADD231PS   Z4, Z2, Z0
-	VFMADD231PS   Z4, Z3, Z1
+	VFMADD231PS   Z3, Z2, Z1
 	ADDQ          $+64, R8
 	ADDQ          $+64, R10
 	DECQ          R11
-	JNZ           loop14
-	MOVQ          DX, R8
-	MOVQ          cStep+24(FP), R9
+	JNZ           at14
 	VSHUFPS       $0x88, Z0, Z0, Z2
 	VSHUFPS       $0xdd, Z0, Z0, Z0
 	VADDPS        Z0, Z2, Z0
@@ -1591,6 +3466,8 @@ loop14:
 	VSHUFF32X4    $0x88, Z0, Z0, Z1
 	VSHUFF32X4    $0xdd, Z0, Z0, Z0
 	VADDPS        Z0, Z1, Z0
+	MOVQ          DX, R8
+	MOVQ          cStep+24(FP), R9
 	VMOVSS        X0, (R8)
 	VEXTRACTF32X4 $0x01, Z0, X0
 	VMOVSS        X0, (R8)(R9*1)
@@ -1598,7 +3475,7 @@ loop14:
 	MOVQ          bStep+40(FP), R8
 	LEAQ          (SI)(R8*1), SI
 	DECQ          DI
-	JNZ           loop7
+	JNZ           at7
 	MOVQ          cStep+24(FP), DX
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (AX)(DX*1), AX
@@ -1606,7 +3483,7 @@ loop14:
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (BX)(DX*1), BX
 	DECQ          CX
-	JNZ           loop3
+	JNZ           at3
 	VZEROUPPER
 	RET
 
@@ -1617,12 +3494,12 @@ TEXT ·dots2x2AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1633,7 +3510,7 @@ loop7:
 	MOVQ   bStep+40(FP), R11
 	MOVQ   depth+64(FP), R12
 
-loop17:
+at17:
 	VMOVUPS       (R8), Z4
 	VMOVUPS       (R8)(R9*1), Z5
 	VMOVUPS       (R10), Z6
@@ -1645,9 +3522,7 @@ loop17:
 	ADDQ          $+64, R8
 	ADDQ          $+64, R10
 	DECQ          R12
-	JNZ           loop17
-	MOVQ          DX, R8
-	MOVQ          cStep+24(FP), R9
+	JNZ           at17
 	VSHUFPS       $0x88, Z1, Z0, Z4
 	VSHUFPS       $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z4, Z0
@@ -1666,6 +3541,8 @@ loop17:
 	VSHUFF32X4    $0x88, Z0, Z0, Z1
 	VSHUFF32X4    $0xdd, Z0, Z0, Z0
 	VADDPS        Z0, Z1, Z0
+	MOVQ          DX, R8
+	MOVQ          cStep+24(FP), R9
 	VMOVSD        X0, (R8)
 	VEXTRACTF32X4 $0x01, Z0, X0
 	VMOVSD        X0, (R8)(R9*1)
@@ -1674,7 +3551,7 @@ loop17:
 	LEAQ          (R8)(R8*1), R8
 	LEAQ          (SI)(R8*1), SI
 	DECQ          DI
-	JNZ           loop7
+	JNZ           at7
 	MOVQ          cStep+24(FP), DX
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (AX)(DX*1), AX
@@ -1682,7 +3559,7 @@ loop17:
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (BX)(DX*1), BX
 	DECQ          CX
-	JNZ           loop3
+	JNZ           at3
 	VZEROUPPER
 	RET
 
@@ -1693,12 +3570,12 @@ TEXT ·dots2x3AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1711,7 +3588,7 @@ loop7:
 	MOVQ   bStep+40(FP), R11
 	MOVQ   depth+64(FP), R12
 
-loop19:
+at19:
 	VMOVUPS       (R8), Z6
 	VMOVUPS       (R8)(R9*1), Z7
 	VMOVUPS       (R10), Z8
@@ -1726,9 +3603,7 @@ loop19:
 	ADDQ          $+64, R8
 	ADDQ          $+64, R10
 	DECQ          R12
-	JNZ           loop19
-	MOVQ          DX, R8
-	MOVQ          cStep+24(FP), R9
+	JNZ           at19
 	VSHUFPS       $0x88, Z1, Z0, Z6
 	VSHUFPS       $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z6, Z0
@@ -1753,6 +3628,8 @@ loop19:
 	VSHUFF32X4    $0x88, Z0, Z0, Z1
 	VSHUFF32X4    $0xdd, Z0, Z0, Z0
 	VADDPS        Z0, Z1, Z0
+	MOVQ          DX, R8
+	MOVQ          cStep+24(FP), R9
 	VMOVSD        X0, (R8)
 	VEXTRACTPS    $0x02, X0, 8(R8)
 	VEXTRACTF32X4 $0x01, Z0, X0
@@ -1764,7 +3641,7 @@ loop19:
 	LEAQ          (R8)(R8*1), R8
 	LEAQ          (SI)(R8*1), SI
 	DECQ          DI
-	JNZ           loop7
+	JNZ           at7
 	MOVQ          cStep+24(FP), DX
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (AX)(DX*1), AX
@@ -1772,7 +3649,7 @@ loop19:
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (BX)(DX*1), BX
 	DECQ          CX
-	JNZ           loop3
+	JNZ           at3
 	VZEROUPPER
 	RET
 
@@ -1783,12 +3660,12 @@ TEXT ·dots2x4AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1805,7 +3682,7 @@ loop7:
 	LEAQ   (R12)(R11*1), R12
 	MOVQ   depth+64(FP), R13
 
-loop23:
+at23:
 	VMOVUPS       (R8), Z8
 	VMOVUPS       (R8)(R9*1), Z9
 	VMOVUPS       (R10), Z10
@@ -1823,9 +3700,7 @@ loop23:
 	ADDQ          $+64, R8
 	ADDQ          $+64, R10
 	DECQ          R13
-	JNZ           loop23
-	MOVQ          DX, R8
-	MOVQ          cStep+24(FP), R9
+	JNZ           at23
 	VSHUFPS       $0x88, Z1, Z0, Z8
 	VSHUFPS       $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z8, Z0
@@ -1850,6 +3725,8 @@ loop23:
 	VSHUFF32X4    $0x88, Z0, Z0, Z1
 	VSHUFF32X4    $0xdd, Z0, Z0, Z0
 	VADDPS        Z0, Z1, Z0
+	MOVQ          DX, R8
+	MOVQ          cStep+24(FP), R9
 	VMOVUPS       X0, (R8)
 	VEXTRACTF32X4 $0x01, Z0, X0
 	VMOVUPS       X0, (R8)(R9*1)
@@ -1859,7 +3736,7 @@ loop23:
 	LEAQ          (R8)(R8*1), R8
 	LEAQ          (SI)(R8*1), SI
 	DECQ          DI
-	JNZ           loop7
+	JNZ           at7
 	MOVQ          cStep+24(FP), DX
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (AX)(DX*1), AX
@@ -1867,7 +3744,7 @@ loop23:
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (BX)(DX*1), BX
 	DECQ          CX
-	JNZ           loop3
+	JNZ           at3
 	VZEROUPPER
 	RET
 
@@ -1878,12 +3755,12 @@ TEXT ·dots3x1AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1892,20 +3769,18 @@ loop7:
 	MOVQ   SI, R10
 	MOVQ   depth+64(FP), R11
 
-loop15:
-	VMOVUPS       (R8), Z3
+at15:
+	VMOVUPS       (R10), Z3
+	VMOVUPS       (R8), Z4
+	VFMADD231PS   Z4, Z3, Z0
 	VMOVUPS       (R8)(R9*1), Z4
-	VMOVUPS       (R8)(R9*2), Z5
-	VMOVUPS       (R10), Z6
-	VFMADD231PS   Z6, Z3, Z0
-	VFMADD231PS   Z6, Z4, Z1
-	VFMADD231PS   Z6, Z5, Z2
+	VFMADD231PS   Z4, Z3, Z1
+	VMOVUPS       (R8)(R9*2), Z4
+	VFMADD231PS   Z4, Z3, Z2
 	ADDQ          $+64, R8
 	ADDQ          $+64, R10
 	DECQ          R11
-	JNZ           loop15
-	MOVQ          DX, R8
-	MOVQ          cStep+24(FP), R9
+	JNZ           at15
 	VSHUFPS       $0x88, Z0, Z0, Z3
 	VSHUFPS       $0xdd, Z0, Z0, Z0
 	VADDPS        Z0, Z3, Z0
@@ -1933,6 +3808,8 @@ loop15:
 	VSHUFF32X4    $0x88, Z1, Z0, Z2
 	VSHUFF32X4    $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z2, Z0
+	MOVQ          DX, R8
+	MOVQ          cStep+24(FP), R9
 	VMOVSS        X0, (R8)
 	VEXTRACTF32X4 $0x01, Z0, X1
 	VMOVSS        X1, (R8)(R9*1)
@@ -1942,7 +3819,7 @@ loop15:
 	MOVQ          bStep+40(FP), R8
 	LEAQ          (SI)(R8*1), SI
 	DECQ          DI
-	JNZ           loop7
+	JNZ           at7
 	MOVQ          cStep+24(FP), DX
 	LEAQ          (AX)(DX*1), AX
 	LEAQ          (DX)(DX*1), DX
@@ -1952,7 +3829,7 @@ loop15:
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (BX)(DX*1), BX
 	DECQ          CX
-	JNZ           loop3
+	JNZ           at3
 	VZEROUPPER
 	RET
 
@@ -1963,12 +3840,12 @@ TEXT ·dots3x2AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1981,24 +3858,22 @@ loop7:
 	MOVQ   bStep+40(FP), R11
 	MOVQ   depth+64(FP), R12
 
-loop19:
-	VMOVUPS       (R8), Z6
-	VMOVUPS       (R8)(R9*1), Z7
+at19:
+	VMOVUPS       (R10), Z6
+	VMOVUPS       (R10)(R11*1), Z7
+	VMOVUPS       (R8), Z8
+	VFMADD231PS   Z8, Z6, Z0
+	VFMADD231PS   Z8, Z7, Z1
+	VMOVUPS       (R8)(R9*1), Z8
+	VFMADD231PS   Z8, Z6, Z2
+	VFMADD231PS   Z8, Z7, Z3
 	VMOVUPS       (R8)(R9*2), Z8
-	VMOVUPS       (R10), Z9
-	VFMADD231PS   Z9, Z6, Z0
-	VFMADD231PS   Z9, Z7, Z2
-	VFMADD231PS   Z9, Z8, Z4
-	VMOVUPS       (R10)(R11*1), Z9
-	VFMADD231PS   Z9, Z6, Z1
-	VFMADD231PS   Z9, Z7, Z3
-	VFMADD231PS   Z9, Z8, Z5
+	VFMADD231PS   Z8, Z6, Z4
+	VFMADD231PS   Z8, Z7, Z5
 	ADDQ          $+64, R8
 	ADDQ          $+64, R10
 	DECQ          R12
-	JNZ           loop19
-	MOVQ          DX, R8
-	MOVQ          cStep+24(FP), R9
+	JNZ           at19
 	VSHUFPS       $0x88, Z1, Z0, Z6
 	VSHUFPS       $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z6, Z0
@@ -2026,6 +3901,8 @@ loop19:
 	VSHUFF32X4    $0x88, Z1, Z0, Z2
 	VSHUFF32X4    $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z2, Z0
+	MOVQ          DX, R8
+	MOVQ          cStep+24(FP), R9
 	VMOVSD        X0, (R8)
 	VEXTRACTF32X4 $0x01, Z0, X1
 	VMOVSD        X1, (R8)(R9*1)
@@ -2036,7 +3913,7 @@ loop19:
 	LEAQ          (R8)(R8*1), R8
 	LEAQ          (SI)(R8*1), SI
 	DECQ          DI
-	JNZ           loop7
+	JNZ           at7
 	MOVQ          cStep+24(FP), DX
 	LEAQ          (AX)(DX*1), AX
 	LEAQ          (DX)(DX*1), DX
@@ -2046,7 +3923,7 @@ loop19:
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (BX)(DX*1), BX
 	DECQ          CX
-	JNZ           loop3
+	JNZ           at3
 	VZEROUPPER
 	RET
 
@@ -2057,12 +3934,12 @@ TEXT ·dots3x3AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2078,7 +3955,7 @@ loop7:
 	MOVQ   bStep+40(FP), R11
 	MOVQ   depth+64(FP), R12
 
-loop22:
+at22:
 	VMOVUPS       (R8), Z9
 	VMOVUPS       (R8)(R9*1), Z10
 	VMOVUPS       (R8)(R9*2), Z11
@@ -2097,9 +3974,7 @@ loop22:
 	ADDQ          $+64, R8
 	ADDQ          $+64, R10
 	DECQ          R12
-	JNZ           loop22
-	MOVQ          DX, R8
-	MOVQ          cStep+24(FP), R9
+	JNZ           at22
 	VSHUFPS       $0x88, Z1, Z0, Z9
 	VSHUFPS       $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z9, Z0
@@ -2136,6 +4011,8 @@ loop22:
 	VSHUFF32X4    $0x88, Z1, Z0, Z2
 	VSHUFF32X4    $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z2, Z0
+	MOVQ          DX, R8
+	MOVQ          cStep+24(FP), R9
 	VMOVSD        X0, (R8)
 	VEXTRACTPS    $0x02, X0, 8(R8)
 	VEXTRACTF32X4 $0x01, Z0, X1
@@ -2150,7 +4027,7 @@ loop22:
 	LEAQ          (R8)(R8*1), R8
 	LEAQ          (SI)(R8*1), SI
 	DECQ          DI
-	JNZ           loop7
+	JNZ           at7
 	MOVQ          cStep+24(FP), DX
 	LEAQ          (AX)(DX*1), AX
 	LEAQ          (DX)(DX*1), DX
@@ -2160,7 +4037,7 @@ loop22:
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (BX)(DX*1), BX
 	DECQ          CX
-	JNZ           loop3
+	JNZ           at3
 	VZEROUPPER
 	RET
 
@@ -2171,12 +4048,12 @@ TEXT ·dots3x4AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2197,7 +4074,7 @@ loop7:
 	LEAQ   (R12)(R11*1), R12
 	MOVQ   depth+64(FP), R13
 
-loop27:
+at27:
 	VMOVUPS       (R8), Z12
 	VMOVUPS       (R8)(R9*1), Z13
 	VMOVUPS       (R8)(R9*2), Z14
@@ -2220,9 +4097,7 @@ loop27:
 	ADDQ          $+64, R8
 	ADDQ          $+64, R10
 	DECQ          R13
-	JNZ           loop27
-	MOVQ          DX, R8
-	MOVQ          cStep+24(FP), R9
+	JNZ           at27
 	VSHUFPS       $0x88, Z1, Z0, Z12
 	VSHUFPS       $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z12, Z0
@@ -2259,6 +4134,8 @@ loop27:
 	VSHUFF32X4    $0x88, Z1, Z0, Z2
 	VSHUFF32X4    $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z2, Z0
+	MOVQ          DX, R8
+	MOVQ          cStep+24(FP), R9
 	VMOVUPS       X0, (R8)
 	VEXTRACTF32X4 $0x01, Z0, X1
 	VMOVUPS       X1, (R8)(R9*1)
@@ -2270,7 +4147,7 @@ loop27:
 	LEAQ          (R8)(R8*1), R8
 	LEAQ          (SI)(R8*1), SI
 	DECQ          DI
-	JNZ           loop7
+	JNZ           at7
 	MOVQ          cStep+24(FP), DX
 	LEAQ          (AX)(DX*1), AX
 	LEAQ          (DX)(DX*1), DX
@@ -2280,7 +4157,7 @@ loop27:
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (BX)(DX*1), BX
 	DECQ          CX
-	JNZ           loop3
+	JNZ           at3
 	VZEROUPPER
 	RET
 
@@ -2291,12 +4168,12 @@ TEXT ·dots4x1AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2308,24 +4185,20 @@ loop7:
 	MOVQ   SI, R11
 	MOVQ   depth+64(FP), R12
 
-loop18:
-	VMOVUPS       (R8), Z4
+at18:
+	VMOVUPS       (R11), Z4
+	VMOVUPS       (R8), Z5
+	VFMADD231PS   Z5, Z4, Z0
 	VMOVUPS       (R8)(R9*1), Z5
-	VMOVUPS       (R8)(R9*2), Z6
-	VMOVUPS       (R8)(R10*1), Z7
-	VMOVUPS       (R11), Z8
-	VFMADD231PS   Z8, Z4, Z0
-	VFMADD231PS   Z8, Z5, Z1
-	VFMADD231PS   Z8, Z6, Z2
-	VFMADD231PS   Z8, Z7, Z3
+	VFMADD231PS   Z5, Z4, Z1
+	VMOVUPS       (R8)(R9*2), Z5
+	VFMADD231PS   Z5, Z4, Z2
+	VMOVUPS       (R8)(R10*1), Z5
+	VFMADD231PS   Z5, Z4, Z3
 	ADDQ          $+64, R8
 	ADDQ          $+64, R11
 	DECQ          R12
-	JNZ           loop18
-	MOVQ          DX, R8
-	MOVQ          cStep+24(FP), R9
-	LEAQ          (R9)(R9*1), R10
-	LEAQ          (R10)(R9*1), R10
+	JNZ           at18
 	VSHUFPS       $0x88, Z0, Z0, Z4
 	VSHUFPS       $0xdd, Z0, Z0, Z0
 	VADDPS        Z0, Z4, Z0
@@ -2359,6 +4232,10 @@ loop18:
 	VSHUFF32X4    $0x88, Z1, Z0, Z2
 	VSHUFF32X4    $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z2, Z0
+	MOVQ          DX, R8
+	MOVQ          cStep+24(FP), R9
+	LEAQ          (R9)(R9*1), R10
+	LEAQ          (R10)(R9*1), R10
 	VMOVSS        X0, (R8)
 	VEXTRACTF32X4 $0x01, Z0, X1
 	VMOVSS        X1, (R8)(R9*1)
@@ -2370,7 +4247,7 @@ loop18:
 	MOVQ          bStep+40(FP), R8
 	LEAQ          (SI)(R8*1), SI
 	DECQ          DI
-	JNZ           loop7
+	JNZ           at7
 	MOVQ          cStep+24(FP), DX
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (DX)(DX*1), DX
@@ -2380,7 +4257,7 @@ loop18:
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (BX)(DX*1), BX
 	DECQ          CX
-	JNZ           loop3
+	JNZ           at3
 	VZEROUPPER
 	RET
 
@@ -2391,12 +4268,12 @@ TEXT ·dots4x2AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2413,29 +4290,25 @@ loop7:
 	MOVQ   bStep+40(FP), R12
 	MOVQ   depth+64(FP), R13
 
-loop23:
-	VMOVUPS       (R8), Z8
-	VMOVUPS       (R8)(R9*1), Z9
+at23:
+	VMOVUPS       (R11), Z8
+	VMOVUPS       (R11)(R12*1), Z9
+	VMOVUPS       (R8), Z10
+	VFMADD231PS   Z10, Z8, Z0
+	VFMADD231PS   Z10, Z9, Z1
+	VMOVUPS       (R8)(R9*1), Z10
+	VFMADD231PS   Z10, Z8, Z2
+	VFMADD231PS   Z10, Z9, Z3
 	VMOVUPS       (R8)(R9*2), Z10
-	VMOVUPS       (R8)(R10*1), Z11
-	VMOVUPS       (R11), Z12
-	VFMADD231PS   Z12, Z8, Z0
-	VFMADD231PS   Z12, Z9, Z2
-	VFMADD231PS   Z12, Z10, Z4
-	VFMADD231PS   Z12, Z11, Z6
-	VMOVUPS       (R11)(R12*1), Z12
-	VFMADD231PS   Z12, Z8, Z1
-	VFMADD231PS   Z12, Z9, Z3
-	VFMADD231PS   Z12, Z10, Z5
-	VFMADD231PS   Z12, Z11, Z7
+	VFMADD231PS   Z10, Z8, Z4
+	VFMADD231PS   Z10, Z9, Z5
+	VMOVUPS       (R8)(R10*1), Z10
+	VFMADD231PS   Z10, Z8, Z6
+	VFMADD231PS   Z10, Z9, Z7
 	ADDQ          $+64, R8
 	ADDQ          $+64, R11
 	DECQ          R13
-	JNZ           loop23
-	MOVQ          DX, R8
-	MOVQ          cStep+24(FP), R9
-	LEAQ          (R9)(R9*1), R10
-	LEAQ          (R10)(R9*1), R10
+	JNZ           at23
 	VSHUFPS       $0x88, Z1, Z0, Z8
 	VSHUFPS       $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z8, Z0
@@ -2469,6 +4342,10 @@ loop23:
 	VSHUFF32X4    $0x88, Z1, Z0, Z2
 	VSHUFF32X4    $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z2, Z0
+	MOVQ          DX, R8
+	MOVQ          cStep+24(FP), R9
+	LEAQ          (R9)(R9*1), R10
+	LEAQ          (R10)(R9*1), R10
 	VMOVSD        X0, (R8)
 	VEXTRACTF32X4 $0x01, Z0, X1
 	VMOVSD        X1, (R8)(R9*1)
@@ -2481,7 +4358,7 @@ loop23:
 	LEAQ          (R8)(R8*1), R8
 	LEAQ          (SI)(R8*1), SI
 	DECQ          DI
-	JNZ           loop7
+	JNZ           at7
 	MOVQ          cStep+24(FP), DX
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (DX)(DX*1), DX
@@ -2491,7 +4368,7 @@ loop23:
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (BX)(DX*1), BX
 	DECQ          CX
-	JNZ           loop3
+	JNZ           at3
 	VZEROUPPER
 	RET
 
@@ -2502,12 +4379,12 @@ TEXT ·dots4x3AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2528,34 +4405,30 @@ loop7:
 	MOVQ   bStep+40(FP), R12
 	MOVQ   depth+64(FP), R13
 
-loop27:
-	VMOVUPS       (R8), Z12
-	VMOVUPS       (R8)(R9*1), Z13
-	VMOVUPS       (R8)(R9*2), Z14
+at27:
+	VMOVUPS       (R11), Z12
+	VMOVUPS       (R11)(R12*1), Z13
+	VMOVUPS       (R11)(R12*2), Z14
+	VMOVUPS       (R8), Z15
+	VFMADD231PS   Z15, Z12, Z0
+	VFMADD231PS   Z15, Z13, Z1
+	VFMADD231PS   Z15, Z14, Z2
+	VMOVUPS       (R8)(R9*1), Z15
+	VFMADD231PS   Z15, Z12, Z3
+	VFMADD231PS   Z15, Z13, Z4
+	VFMADD231PS   Z15, Z14, Z5
+	VMOVUPS       (R8)(R9*2), Z15
+	VFMADD231PS   Z15, Z12, Z6
+	VFMADD231PS   Z15, Z13, Z7
+	VFMADD231PS   Z15, Z14, Z8
 	VMOVUPS       (R8)(R10*1), Z15
-	VMOVUPS       (R11), Z16
-	VFMADD231PS   Z16, Z12, Z0
-	VFMADD231PS   Z16, Z13, Z3
-	VFMADD231PS   Z16, Z14, Z6
-	VFMADD231PS   Z16, Z15, Z9
-	VMOVUPS       (R11)(R12*1), Z16
-	VFMADD231PS   Z16, Z12, Z1
-	VFMADD231PS   Z16, Z13, Z4
-	VFMADD231PS   Z16, Z14, Z7
-	VFMADD231PS   Z16, Z15, Z10
-	VMOVUPS       (R11)(R12*2), Z16
-	VFMADD231PS   Z16, Z12, Z2
-	VFMADD231PS   Z16, Z13, Z5
-	VFMADD231PS   Z16, Z14, Z8
-	VFMADD231PS   Z16, Z15, Z11
+	VFMADD231PS   Z15, Z12, Z9
+	VFMADD231PS   Z15, Z13, Z10
+	VFMADD231PS   Z15, Z14, Z11
 	ADDQ          $+64, R8
 	ADDQ          $+64, R11
 	DECQ          R13
-	JNZ           loop27
-	MOVQ          DX, R8
-	MOVQ          cStep+24(FP), R9
-	LEAQ          (R9)(R9*1), R10
-	LEAQ          (R10)(R9*1), R10
+	JNZ           at27
 	VSHUFPS       $0x88, Z1, Z0, Z12
 	VSHUFPS       $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z12, Z0
@@ -2601,6 +4474,10 @@ loop27:
 	VSHUFF32X4    $0x88, Z1, Z0, Z2
 	VSHUFF32X4    $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z2, Z0
+	MOVQ          DX, R8
+	MOVQ          cStep+24(FP), R9
+	LEAQ          (R9)(R9*1), R10
+	LEAQ          (R10)(R9*1), R10
 	VMOVSD        X0, (R8)
 	VEXTRACTPS    $0x02, X0, 8(R8)
 	VEXTRACTF32X4 $0x01, Z0, X1
@@ -2618,7 +4495,7 @@ loop27:
 	LEAQ          (R8)(R8*1), R8
 	LEAQ          (SI)(R8*1), SI
 	DECQ          DI
-	JNZ           loop7
+	JNZ           at7
 	MOVQ          cStep+24(FP), DX
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (DX)(DX*1), DX
@@ -2628,7 +4505,7 @@ loop27:
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (BX)(DX*1), BX
 	DECQ          CX
-	JNZ           loop3
+	JNZ           at3
 	VZEROUPPER
 	RET
 
@@ -2639,12 +4516,12 @@ TEXT ·dots4x4AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), BX
 	MOVQ down+48(FP), CX
 
-loop3:
+at3:
 	MOVQ AX, DX
 	MOVQ b+16(FP), SI
 	MOVQ across+56(FP), DI
 
-loop7:
+at7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2671,7 +4548,7 @@ loop7:
 	LEAQ   (R13)(R12*1), R13
 	MOVQ   depth+64(FP), R14
 
-loop33:
+at33:
 	VMOVUPS       (R8), Z16
 	VMOVUPS       (R8)(R9*1), Z17
 	VMOVUPS       (R8)(R9*2), Z18
@@ -2699,11 +4576,7 @@ loop33:
 	ADDQ          $+64, R8
 	ADDQ          $+64, R11
 	DECQ          R14
-	JNZ           loop33
-	MOVQ          DX, R8
-	MOVQ          cStep+24(FP), R9
-	LEAQ          (R9)(R9*1), R10
-	LEAQ          (R10)(R9*1), R10
+	JNZ           at33
 	VSHUFPS       $0x88, Z1, Z0, Z16
 	VSHUFPS       $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z16, Z0
@@ -2749,6 +4622,10 @@ loop33:
 	VSHUFF32X4    $0x88, Z1, Z0, Z2
 	VSHUFF32X4    $0xdd, Z1, Z0, Z0
 	VADDPS        Z0, Z2, Z0
+	MOVQ          DX, R8
+	MOVQ          cStep+24(FP), R9
+	LEAQ          (R9)(R9*1), R10
+	LEAQ          (R10)(R9*1), R10
 	VMOVUPS       X0, (R8)
 	VEXTRACTF32X4 $0x01, Z0, X1
 	VMOVUPS       X1, (R8)(R9*1)
@@ -2762,7 +4639,7 @@ loop33:
 	LEAQ          (R8)(R8*1), R8
 	LEAQ          (SI)(R8*1), SI
 	DECQ          DI
-	JNZ           loop7
+	JNZ           at7
 	MOVQ          cStep+24(FP), DX
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (DX)(DX*1), DX
@@ -2772,7 +4649,1274 @@ loop33:
 	LEAQ          (DX)(DX*1), DX
 	LEAQ          (BX)(DX*1), BX
 	DECQ          CX
-	JNZ           loop3
+	JNZ           at3
+	VZEROUPPER
+	RET
+
+// func wovenDots1AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, bStep int, down int, across int, depth int)
+// Requires: AVX, AVX512F
+TEXT ·wovenDots1AVX512(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+56(FP), CX
+
+at3:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a+8(FP), DX
+	MOVQ   BX, SI
+	MOVQ   depth+64(FP), DI
+
+at9:
+	VBROADCASTF32X4 (SI), Z2
+	VMOVUPS         (DX), Z3
+	VFMADD231PS     Z3, Z2, Z0
+	VMOVUPS         64(DX), Z3
+	VFMADD231PS     Z3, Z2, Z1
+	VBROADCASTF32X4 16(SI), Z2
+	VMOVUPS         128(DX), Z3
+	VFMADD231PS     Z3, Z2, Z0
+	VMOVUPS         192(DX), Z3
+	VFMADD231PS     Z3, Z2, Z1
+	VBROADCASTF32X4 32(SI), Z2
+	VMOVUPS         256(DX), Z3
+	VFMADD231PS     Z3, Z2, Z0
+	VMOVUPS         320(DX), Z3
+	VFMADD231PS     Z3, Z2, Z1
+	VBROADCASTF32X4 48(SI), Z2
+	VMOVUPS         384(DX), Z3
+	VFMADD231PS     Z3, Z2, Z0
+	VMOVUPS         448(DX), Z3
+	VFMADD231PS     Z3, Z2, Z1
+	ADDQ            $+512, DX
+	ADDQ            $+64, SI
+	DECQ            DI
+	JNZ             at9
+	MOVQ            AX, DX
+	MOVQ            cStep+24(FP), SI
+	LEAQ            (SI)(SI*1), DI
+	LEAQ            (DI)(SI*1), DI
+	LEAQ            (AX)(DI*1), R8
+	LEAQ            (R8)(SI*1), R8
+	VSHUFPS         $0x88, Z0, Z0, Z2
+	VSHUFPS         $0xdd, Z0, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VSHUFPS         $0x88, Z0, Z0, Z2
+	VSHUFPS         $0xdd, Z0, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VSHUFPS         $0x88, Z1, Z1, Z2
+	VSHUFPS         $0xdd, Z1, Z1, Z1
+	VADDPS          Z1, Z2, Z1
+	VSHUFPS         $0x88, Z1, Z1, Z2
+	VSHUFPS         $0xdd, Z1, Z1, Z1
+	VADDPS          Z1, Z2, Z1
+	VMOVSS          X0, (DX)
+	VEXTRACTF32X4   $0x01, Z0, X2
+	VMOVSS          X2, (DX)(SI*1)
+	VEXTRACTF32X4   $0x02, Z0, X2
+	VMOVSS          X2, (DX)(SI*2)
+	VEXTRACTF32X4   $0x03, Z0, X0
+	VMOVSS          X0, (DX)(DI*1)
+	VMOVSS          X1, (R8)
+	VEXTRACTF32X4   $0x01, Z1, X0
+	VMOVSS          X0, (R8)(SI*1)
+	VEXTRACTF32X4   $0x02, Z1, X0
+	VMOVSS          X0, (R8)(SI*2)
+	VEXTRACTF32X4   $0x03, Z1, X0
+	VMOVSS          X0, (R8)(DI*1)
+	ADDQ            $+4, AX
+	MOVQ            bStep+40(FP), DX
+	LEAQ            (BX)(DX*1), BX
+	DECQ            CX
+	JNZ             at3
+	VZEROUPPER
+	RET
+
+// func wovenDots2AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, bStep int, down int, across int, depth int)
+// Requires: AVX, AVX512F
+TEXT ·wovenDots2AVX512(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+56(FP), CX
+
+at3:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a+8(FP), DX
+	MOVQ   BX, SI
+	MOVQ   bStep+40(FP), DI
+	MOVQ   depth+64(FP), R8
+
+at12:
+	VMOVUPS         (DX), Z4
+	VMOVUPS         64(DX), Z5
+	VBROADCASTF32X4 (SI), Z6
+	VFMADD231PS     Z6, Z4, Z0
+	VFMADD231PS     Z6, Z5, Z2
+	VBROADCASTF32X4 (SI)(DI*1), Z6
+	VFMADD231PS     Z6, Z4, Z1
+	VFMADD231PS     Z6, Z5, Z3
+	VMOVUPS         128(DX), Z4
+	VMOVUPS         192(DX), Z5
+	VBROADCASTF32X4 16(SI), Z6
+	VFMADD231PS     Z6, Z4, Z0
+	VFMADD231PS     Z6, Z5, Z2
+	VBROADCASTF32X4 16(SI)(DI*1), Z6
+	VFMADD231PS     Z6, Z4, Z1
+	VFMADD231PS     Z6, Z5, Z3
+	VMOVUPS         256(DX), Z4
+	VMOVUPS         320(DX), Z5
+	VBROADCASTF32X4 32(SI), Z6
+	VFMADD231PS     Z6, Z4, Z0
+	VFMADD231PS     Z6, Z5, Z2
+	VBROADCASTF32X4 32(SI)(DI*1), Z6
+	VFMADD231PS     Z6, Z4, Z1
+	VFMADD231PS     Z6, Z5, Z3
+	VMOVUPS         384(DX), Z4
+	VMOVUPS         448(DX), Z5
+	VBROADCASTF32X4 48(SI), Z6
+	VFMADD231PS     Z6, Z4, Z0
+	VFMADD231PS     Z6, Z5, Z2
+	VBROADCASTF32X4 48(SI)(DI*1), Z6
+	VFMADD231PS     Z6, Z4, Z1
+	VFMADD231PS     Z6, Z5, Z3
+	ADDQ            $+512, DX
+	ADDQ            $+64, SI
+	DECQ            R8
+	JNZ             at12
+	MOVQ            AX, DX
+	MOVQ            cStep+24(FP), SI
+	LEAQ            (SI)(SI*1), DI
+	LEAQ            (DI)(SI*1), DI
+	LEAQ            (AX)(DI*1), R8
+	LEAQ            (R8)(SI*1), R8
+	VSHUFPS         $0x88, Z1, Z0, Z4
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z4, Z0
+	VSHUFPS         $0x88, Z0, Z0, Z1
+	VSHUFPS         $0xdd, Z0, Z0, Z0
+	VADDPS          Z0, Z1, Z0
+	VSHUFPS         $0x88, Z3, Z2, Z1
+	VSHUFPS         $0xdd, Z3, Z2, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z1, Z2
+	VSHUFPS         $0xdd, Z1, Z1, Z1
+	VADDPS          Z1, Z2, Z1
+	VMOVSD          X0, (DX)
+	VEXTRACTF32X4   $0x01, Z0, X2
+	VMOVSD          X2, (DX)(SI*1)
+	VEXTRACTF32X4   $0x02, Z0, X2
+	VMOVSD          X2, (DX)(SI*2)
+	VEXTRACTF32X4   $0x03, Z0, X0
+	VMOVSD          X0, (DX)(DI*1)
+	VMOVSD          X1, (R8)
+	VEXTRACTF32X4   $0x01, Z1, X0
+	VMOVSD          X0, (R8)(SI*1)
+	VEXTRACTF32X4   $0x02, Z1, X0
+	VMOVSD          X0, (R8)(SI*2)
+	VEXTRACTF32X4   $0x03, Z1, X0
+	VMOVSD          X0, (R8)(DI*1)
+	ADDQ            $+8, AX
+	MOVQ            bStep+40(FP), DX
+	LEAQ            (DX)(DX*1), DX
+	LEAQ            (BX)(DX*1), BX
+	DECQ            CX
+	JNZ             at3
+	VZEROUPPER
+	RET
+
+// func wovenDots3AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, bStep int, down int, across int, depth int)
+// Requires: AVX, AVX512F
+TEXT ·wovenDots3AVX512(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+56(FP), CX
+
+at3:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a+8(FP), DX
+	MOVQ   BX, SI
+	MOVQ   bStep+40(FP), DI
+	MOVQ   depth+64(FP), R8
+
+at14:
+	VMOVUPS         (DX), Z6
+	VMOVUPS         64(DX), Z7
+	VBROADCASTF32X4 (SI), Z8
+	VFMADD231PS     Z8, Z6, Z0
+	VFMADD231PS     Z8, Z7, Z3
+	VBROADCASTF32X4 (SI)(DI*1), Z8
+	VFMADD231PS     Z8, Z6, Z1
+	VFMADD231PS     Z8, Z7, Z4
+	VBROADCASTF32X4 (SI)(DI*2), Z8
+	VFMADD231PS     Z8, Z6, Z2
+	VFMADD231PS     Z8, Z7, Z5
+	VMOVUPS         128(DX), Z6
+	VMOVUPS         192(DX), Z7
+	VBROADCASTF32X4 16(SI), Z8
+	VFMADD231PS     Z8, Z6, Z0
+	VFMADD231PS     Z8, Z7, Z3
+	VBROADCASTF32X4 16(SI)(DI*1), Z8
+	VFMADD231PS     Z8, Z6, Z1
+	VFMADD231PS     Z8, Z7, Z4
+	VBROADCASTF32X4 16(SI)(DI*2), Z8
+	VFMADD231PS     Z8, Z6, Z2
+	VFMADD231PS     Z8, Z7, Z5
+	VMOVUPS         256(DX), Z6
+	VMOVUPS         320(DX), Z7
+	VBROADCASTF32X4 32(SI), Z8
+	VFMADD231PS     Z8, Z6, Z0
+	VFMADD231PS     Z8, Z7, Z3
+	VBROADCASTF32X4 32(SI)(DI*1), Z8
+	VFMADD231PS     Z8, Z6, Z1
+	VFMADD231PS     Z8, Z7, Z4
+	VBROADCASTF32X4 32(SI)(DI*2), Z8
+	VFMADD231PS     Z8, Z6, Z2
+	VFMADD231PS     Z8, Z7, Z5
+	VMOVUPS         384(DX), Z6
+	VMOVUPS         448(DX), Z7
+	VBROADCASTF32X4 48(SI), Z8
+	VFMADD231PS     Z8, Z6, Z0
+	VFMADD231PS     Z8, Z7, Z3
+	VBROADCASTF32X4 48(SI)(DI*1), Z8
+	VFMADD231PS     Z8, Z6, Z1
+	VFMADD231PS     Z8, Z7, Z4
+	VBROADCASTF32X4 48(SI)(DI*2), Z8
+	VFMADD231PS     Z8, Z6, Z2
+	VFMADD231PS     Z8, Z7, Z5
+	ADDQ            $+512, DX
+	ADDQ            $+64, SI
+	DECQ            R8
+	JNZ             at14
+	MOVQ            AX, DX
+	MOVQ            cStep+24(FP), SI
+	LEAQ            (SI)(SI*1), DI
+	LEAQ            (DI)(SI*1), DI
+	LEAQ            (AX)(DI*1), R8
+	LEAQ            (R8)(SI*1), R8
+	VSHUFPS         $0x88, Z1, Z0, Z6
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z6, Z0
+	VSHUFPS         $0x88, Z2, Z2, Z1
+	VSHUFPS         $0xdd, Z2, Z2, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VSHUFPS         $0x88, Z4, Z3, Z1
+	VSHUFPS         $0xdd, Z4, Z3, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z5, Z5, Z2
+	VSHUFPS         $0xdd, Z5, Z5, Z3
+	VADDPS          Z3, Z2, Z2
+	VSHUFPS         $0x88, Z2, Z1, Z3
+	VSHUFPS         $0xdd, Z2, Z1, Z1
+	VADDPS          Z1, Z3, Z1
+	VMOVSD          X0, (DX)
+	VEXTRACTPS      $0x02, X0, 8(DX)
+	VEXTRACTF32X4   $0x01, Z0, X2
+	VMOVSD          X2, (DX)(SI*1)
+	VEXTRACTPS      $0x02, X2, 8(DX)(SI*1)
+	VEXTRACTF32X4   $0x02, Z0, X2
+	VMOVSD          X2, (DX)(SI*2)
+	VEXTRACTPS      $0x02, X2, 8(DX)(SI*2)
+	VEXTRACTF32X4   $0x03, Z0, X0
+	VMOVSD          X0, (DX)(DI*1)
+	VEXTRACTPS      $0x02, X0, 8(DX)(DI*1)
+	VMOVSD          X1, (R8)
+	VEXTRACTPS      $0x02, X1, 8(R8)
+	VEXTRACTF32X4   $0x01, Z1, X0
+	VMOVSD          X0, (R8)(SI*1)
+	VEXTRACTPS      $0x02, X0, 8(R8)(SI*1)
+	VEXTRACTF32X4   $0x02, Z1, X0
+	VMOVSD          X0, (R8)(SI*2)
+	VEXTRACTPS      $0x02, X0, 8(R8)(SI*2)
+	VEXTRACTF32X4   $0x03, Z1, X0
+	VMOVSD          X0, (R8)(DI*1)
+	VEXTRACTPS      $0x02, X0, 8(R8)(DI*1)
+	ADDQ            $+12, AX
+	MOVQ            bStep+40(FP), DX
+	LEAQ            (BX)(DX*1), BX
+	LEAQ            (DX)(DX*1), DX
+	LEAQ            (BX)(DX*1), BX
+	DECQ            CX
+	JNZ             at3
+	VZEROUPPER
+	RET
+
+// func wovenDots4AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, bStep int, down int, across int, depth int)
+// Requires: AVX, AVX512F
+TEXT ·wovenDots4AVX512(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+56(FP), CX
+
+at3:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ   a+8(FP), DX
+	MOVQ   BX, SI
+	MOVQ   bStep+40(FP), DI
+	LEAQ   (DI)(DI*1), R8
+	LEAQ   (R8)(DI*1), R8
+	MOVQ   depth+64(FP), R9
+
+at18:
+	VMOVUPS         (DX), Z8
+	VMOVUPS         64(DX), Z9
+	VBROADCASTF32X4 (SI), Z10
+	VFMADD231PS     Z10, Z8, Z0
+	VFMADD231PS     Z10, Z9, Z4
+	VBROADCASTF32X4 (SI)(DI*1), Z10
+	VFMADD231PS     Z10, Z8, Z1
+	VFMADD231PS     Z10, Z9, Z5
+	VBROADCASTF32X4 (SI)(DI*2), Z10
+	VFMADD231PS     Z10, Z8, Z2
+	VFMADD231PS     Z10, Z9, Z6
+	VBROADCASTF32X4 (SI)(R8*1), Z10
+	VFMADD231PS     Z10, Z8, Z3
+	VFMADD231PS     Z10, Z9, Z7
+	VMOVUPS         128(DX), Z8
+	VMOVUPS         192(DX), Z9
+	VBROADCASTF32X4 16(SI), Z10
+	VFMADD231PS     Z10, Z8, Z0
+	VFMADD231PS     Z10, Z9, Z4
+	VBROADCASTF32X4 16(SI)(DI*1), Z10
+	VFMADD231PS     Z10, Z8, Z1
+	VFMADD231PS     Z10, Z9, Z5
+	VBROADCASTF32X4 16(SI)(DI*2), Z10
+	VFMADD231PS     Z10, Z8, Z2
+	VFMADD231PS     Z10, Z9, Z6
+	VBROADCASTF32X4 16(SI)(R8*1), Z10
+	VFMADD231PS     Z10, Z8, Z3
+	VFMADD231PS     Z10, Z9, Z7
+	VMOVUPS         256(DX), Z8
+	VMOVUPS         320(DX), Z9
+	VBROADCASTF32X4 32(SI), Z10
+	VFMADD231PS     Z10, Z8, Z0
+	VFMADD231PS     Z10, Z9, Z4
+	VBROADCASTF32X4 32(SI)(DI*1), Z10
+	VFMADD231PS     Z10, Z8, Z1
+	VFMADD231PS     Z10, Z9, Z5
+	VBROADCASTF32X4 32(SI)(DI*2), Z10
+	VFMADD231PS     Z10, Z8, Z2
+	VFMADD231PS     Z10, Z9, Z6
+	VBROADCASTF32X4 32(SI)(R8*1), Z10
+	VFMADD231PS     Z10, Z8, Z3
+	VFMADD231PS     Z10, Z9, Z7
+	VMOVUPS         384(DX), Z8
+	VMOVUPS         448(DX), Z9
+	VBROADCASTF32X4 48(SI), Z10
+	VFMADD231PS     Z10, Z8, Z0
+	VFMADD231PS     Z10, Z9, Z4
+	VBROADCASTF32X4 48(SI)(DI*1), Z10
+	VFMADD231PS     Z10, Z8, Z1
+	VFMADD231PS     Z10, Z9, Z5
+	VBROADCASTF32X4 48(SI)(DI*2), Z10
+	VFMADD231PS     Z10, Z8, Z2
+	VFMADD231PS     Z10, Z9, Z6
+	VBROADCASTF32X4 48(SI)(R8*1), Z10
+	VFMADD231PS     Z10, Z8, Z3
+	VFMADD231PS     Z10, Z9, Z7
+	ADDQ            $+512, DX
+	ADDQ            $+64, SI
+	DECQ            R9
+	JNZ             at18
+	MOVQ            AX, DX
+	MOVQ            cStep+24(FP), SI
+	LEAQ            (SI)(SI*1), DI
+	LEAQ            (DI)(SI*1), DI
+	LEAQ            (AX)(DI*1), R8
+	LEAQ            (R8)(SI*1), R8
+	VSHUFPS         $0x88, Z1, Z0, Z8
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z8, Z0
+	VSHUFPS         $0x88, Z3, Z2, Z1
+	VSHUFPS         $0xdd, Z3, Z2, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VSHUFPS         $0x88, Z5, Z4, Z1
+	VSHUFPS         $0xdd, Z5, Z4, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z7, Z6, Z2
+	VSHUFPS         $0xdd, Z7, Z6, Z3
+	VADDPS          Z3, Z2, Z2
+	VSHUFPS         $0x88, Z2, Z1, Z3
+	VSHUFPS         $0xdd, Z2, Z1, Z1
+	VADDPS          Z1, Z3, Z1
+	VMOVUPS         X0, (DX)
+	VEXTRACTF32X4   $0x01, Z0, X2
+	VMOVUPS         X2, (DX)(SI*1)
+	VEXTRACTF32X4   $0x02, Z0, X2
+	VMOVUPS         X2, (DX)(SI*2)
+	VEXTRACTF32X4   $0x03, Z0, X0
+	VMOVUPS         X0, (DX)(DI*1)
+	VMOVUPS         X1, (R8)
+	VEXTRACTF32X4   $0x01, Z1, X0
+	VMOVUPS         X0, (R8)(SI*1)
+	VEXTRACTF32X4   $0x02, Z1, X0
+	VMOVUPS         X0, (R8)(SI*2)
+	VEXTRACTF32X4   $0x03, Z1, X0
+	VMOVUPS         X0, (R8)(DI*1)
+	ADDQ            $+16, AX
+	MOVQ            bStep+40(FP), DX
+	LEAQ            (DX)(DX*1), DX
+	LEAQ            (DX)(DX*1), DX
+	LEAQ            (BX)(DX*1), BX
+	DECQ            CX
+	JNZ             at3
+	VZEROUPPER
+	RET
+
+// func wovenDots5AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, bStep int, down int, across int, depth int)
+// Requires: AVX, AVX512F
+TEXT ·wovenDots5AVX512(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+56(FP), CX
+
+at3:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	MOVQ   a+8(FP), DX
+	MOVQ   BX, SI
+	MOVQ   bStep+40(FP), DI
+	LEAQ   (DI)(DI*1), R8
+	LEAQ   (R8)(DI*1), R8
+	LEAQ   (BX)(R8*1), R9
+	LEAQ   (R9)(DI*1), R9
+	MOVQ   depth+64(FP), R10
+
+at22:
+	VMOVUPS         (DX), Z10
+	VMOVUPS         64(DX), Z11
+	VBROADCASTF32X4 (SI), Z12
+	VFMADD231PS     Z12, Z10, Z0
+	VFMADD231PS     Z12, Z11, Z5
+	VBROADCASTF32X4 (SI)(DI*1), Z12
+	VFMADD231PS     Z12, Z10, Z1
+	VFMADD231PS     Z12, Z11, Z6
+	VBROADCASTF32X4 (SI)(DI*2), Z12
+	VFMADD231PS     Z12, Z10, Z2
+	VFMADD231PS     Z12, Z11, Z7
+	VBROADCASTF32X4 (SI)(R8*1), Z12
+	VFMADD231PS     Z12, Z10, Z3
+	VFMADD231PS     Z12, Z11, Z8
+	VBROADCASTF32X4 (R9), Z12
+	VFMADD231PS     Z12, Z10, Z4
+	VFMADD231PS     Z12, Z11, Z9
+	VMOVUPS         128(DX), Z10
+	VMOVUPS         192(DX), Z11
+	VBROADCASTF32X4 16(SI), Z12
+	VFMADD231PS     Z12, Z10, Z0
+	VFMADD231PS     Z12, Z11, Z5
+	VBROADCASTF32X4 16(SI)(DI*1), Z12
+	VFMADD231PS     Z12, Z10, Z1
+	VFMADD231PS     Z12, Z11, Z6
+	VBROADCASTF32X4 16(SI)(DI*2), Z12
+	VFMADD231PS     Z12, Z10, Z2
+	VFMADD231PS     Z12, Z11, Z7
+	VBROADCASTF32X4 16(SI)(R8*1), Z12
+	VFMADD231PS     Z12, Z10, Z3
+	VFMADD231PS     Z12, Z11, Z8
+	VBROADCASTF32X4 16(R9), Z12
+	VFMADD231PS     Z12, Z10, Z4
+	VFMADD231PS     Z12, Z11, Z9
+	VMOVUPS         256(DX), Z10
+	VMOVUPS         320(DX), Z11
+	VBROADCASTF32X4 32(SI), Z12
+	VFMADD231PS     Z12, Z10, Z0
+	VFMADD231PS     Z12, Z11, Z5
+	VBROADCASTF32X4 32(SI)(DI*1), Z12
+	VFMADD231PS     Z12, Z10, Z1
+	VFMADD231PS     Z12, Z11, Z6
+	VBROADCASTF32X4 32(SI)(DI*2), Z12
+	VFMADD231PS     Z12, Z10, Z2
+	VFMADD231PS     Z12, Z11, Z7
+	VBROADCASTF32X4 32(SI)(R8*1), Z12
+	VFMADD231PS     Z12, Z10, Z3
+	VFMADD231PS     Z12, Z11, Z8
+	VBROADCASTF32X4 32(R9), Z12
+	VFMADD231PS     Z12, Z10, Z4
+	VFMADD231PS     Z12, Z11, Z9
+	VMOVUPS         384(DX), Z10
+	VMOVUPS         448(DX), Z11
+	VBROADCASTF32X4 48(SI), Z12
+	VFMADD231PS     Z12, Z10, Z0
+	VFMADD231PS     Z12, Z11, Z5
+	VBROADCASTF32X4 48(SI)(DI*1), Z12
+	VFMADD231PS     Z12, Z10, Z1
+	VFMADD231PS     Z12, Z11, Z6
+	VBROADCASTF32X4 48(SI)(DI*2), Z12
+	VFMADD231PS     Z12, Z10, Z2
+	VFMADD231PS     Z12, Z11, Z7
+	VBROADCASTF32X4 48(SI)(R8*1), Z12
+	VFMADD231PS     Z12, Z10, Z3
+	VFMADD231PS     Z12, Z11, Z8
+	VBROADCASTF32X4 48(R9), Z12
+	VFMADD231PS     Z12, Z10, Z4
+	VFMADD231PS     Z12, Z11, Z9
+	ADDQ            $+512, DX
+	ADDQ            $+64, SI
+	ADDQ            $+64, R9
+	DECQ            R10
+	JNZ             at22
+	MOVQ            AX, DX
+	MOVQ            cStep+24(FP), SI
+	LEAQ            (SI)(SI*1), DI
+	LEAQ            (DI)(SI*1), DI
+	LEAQ            (AX)(DI*1), R8
+	LEAQ            (R8)(SI*1), R8
+	VSHUFPS         $0x88, Z1, Z0, Z10
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z10, Z0
+	VSHUFPS         $0x88, Z3, Z2, Z1
+	VSHUFPS         $0xdd, Z3, Z2, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VSHUFPS         $0x88, Z6, Z5, Z1
+	VSHUFPS         $0xdd, Z6, Z5, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z8, Z7, Z2
+	VSHUFPS         $0xdd, Z8, Z7, Z3
+	VADDPS          Z3, Z2, Z2
+	VSHUFPS         $0x88, Z2, Z1, Z3
+	VSHUFPS         $0xdd, Z2, Z1, Z1
+	VADDPS          Z1, Z3, Z1
+	VMOVUPS         X0, (DX)
+	VEXTRACTF32X4   $0x01, Z0, X2
+	VMOVUPS         X2, (DX)(SI*1)
+	VEXTRACTF32X4   $0x02, Z0, X2
+	VMOVUPS         X2, (DX)(SI*2)
+	VEXTRACTF32X4   $0x03, Z0, X0
+	VMOVUPS         X0, (DX)(DI*1)
+	VMOVUPS         X1, (R8)
+	VEXTRACTF32X4   $0x01, Z1, X0
+	VMOVUPS         X0, (R8)(SI*1)
+	VEXTRACTF32X4   $0x02, Z1, X0
+	VMOVUPS         X0, (R8)(SI*2)
+	VEXTRACTF32X4   $0x03, Z1, X0
+	VMOVUPS         X0, (R8)(DI*1)
+	ADDQ            $+16, AX
+	MOVQ            AX, DX
+	MOVQ            cStep+24(FP), SI
+	LEAQ            (SI)(SI*1), DI
+	LEAQ            (DI)(SI*1), DI
+	LEAQ            (AX)(DI*1), R8
+	LEAQ            (R8)(SI*1), R8
+	VSHUFPS         $0x88, Z4, Z4, Z0
+	VSHUFPS         $0xdd, Z4, Z4, Z1
+	VADDPS          Z1, Z0, Z0
+	VSHUFPS         $0x88, Z0, Z0, Z1
+	VSHUFPS         $0xdd, Z0, Z0, Z0
+	VADDPS          Z0, Z1, Z0
+	VSHUFPS         $0x88, Z9, Z9, Z1
+	VSHUFPS         $0xdd, Z9, Z9, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z1, Z2
+	VSHUFPS         $0xdd, Z1, Z1, Z1
+	VADDPS          Z1, Z2, Z1
+	VMOVSS          X0, (DX)
+	VEXTRACTF32X4   $0x01, Z0, X2
+	VMOVSS          X2, (DX)(SI*1)
+	VEXTRACTF32X4   $0x02, Z0, X2
+	VMOVSS          X2, (DX)(SI*2)
+	VEXTRACTF32X4   $0x03, Z0, X0
+	VMOVSS          X0, (DX)(DI*1)
+	VMOVSS          X1, (R8)
+	VEXTRACTF32X4   $0x01, Z1, X0
+	VMOVSS          X0, (R8)(SI*1)
+	VEXTRACTF32X4   $0x02, Z1, X0
+	VMOVSS          X0, (R8)(SI*2)
+	VEXTRACTF32X4   $0x03, Z1, X0
+	VMOVSS          X0, (R8)(DI*1)
+	ADDQ            $+4, AX
+	MOVQ            bStep+40(FP), DX
+	LEAQ            (BX)(DX*1), BX
+	LEAQ            (DX)(DX*1), DX
+	LEAQ            (DX)(DX*1), DX
+	LEAQ            (BX)(DX*1), BX
+	DECQ            CX
+	JNZ             at3
+	VZEROUPPER
+	RET
+
+// func wovenDots6AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, bStep int, down int, across int, depth int)
+// Requires: AVX, AVX512F
+TEXT ·wovenDots6AVX512(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+56(FP), CX
+
+at3:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	MOVQ   a+8(FP), DX
+	MOVQ   BX, SI
+	MOVQ   bStep+40(FP), DI
+	LEAQ   (DI)(DI*1), R8
+	LEAQ   (R8)(DI*1), R8
+	LEAQ   (BX)(R8*1), R9
+	LEAQ   (R9)(DI*1), R9
+	MOVQ   depth+64(FP), R10
+
+at24:
+	VMOVUPS         (DX), Z12
+	VMOVUPS         64(DX), Z13
+	VBROADCASTF32X4 (SI), Z14
+	VFMADD231PS     Z14, Z12, Z0
+	VFMADD231PS     Z14, Z13, Z6
+	VBROADCASTF32X4 (SI)(DI*1), Z14
+	VFMADD231PS     Z14, Z12, Z1
+	VFMADD231PS     Z14, Z13, Z7
+	VBROADCASTF32X4 (SI)(DI*2), Z14
+	VFMADD231PS     Z14, Z12, Z2
+	VFMADD231PS     Z14, Z13, Z8
+	VBROADCASTF32X4 (SI)(R8*1), Z14
+	VFMADD231PS     Z14, Z12, Z3
+	VFMADD231PS     Z14, Z13, Z9
+	VBROADCASTF32X4 (R9), Z14
+	VFMADD231PS     Z14, Z12, Z4
+	VFMADD231PS     Z14, Z13, Z10
+	VBROADCASTF32X4 (R9)(DI*1), Z14
+	VFMADD231PS     Z14, Z12, Z5
+	VFMADD231PS     Z14, Z13, Z11
+	VMOVUPS         128(DX), Z12
+	VMOVUPS         192(DX), Z13
+	VBROADCASTF32X4 16(SI), Z14
+	VFMADD231PS     Z14, Z12, Z0
+	VFMADD231PS     Z14, Z13, Z6
+	VBROADCASTF32X4 16(SI)(DI*1), Z14
+	VFMADD231PS     Z14, Z12, Z1
+	VFMADD231PS     Z14, Z13, Z7
+	VBROADCASTF32X4 16(SI)(DI*2), Z14
+	VFMADD231PS     Z14, Z12, Z2
+	VFMADD231PS     Z14, Z13, Z8
+	VBROADCASTF32X4 16(SI)(R8*1), Z14
+	VFMADD231PS     Z14, Z12, Z3
+	VFMADD231PS     Z14, Z13, Z9
+	VBROADCASTF32X4 16(R9), Z14
+	VFMADD231PS     Z14, Z12, Z4
+	VFMADD231PS     Z14, Z13, Z10
+	VBROADCASTF32X4 16(R9)(DI*1), Z14
+	VFMADD231PS     Z14, Z12, Z5
+	VFMADD231PS     Z14, Z13, Z11
+	VMOVUPS         256(DX), Z12
+	VMOVUPS         320(DX), Z13
+	VBROADCASTF32X4 32(SI), Z14
+	VFMADD231PS     Z14, Z12, Z0
+	VFMADD231PS     Z14, Z13, Z6
+	VBROADCASTF32X4 32(SI)(DI*1), Z14
+	VFMADD231PS     Z14, Z12, Z1
+	VFMADD231PS     Z14, Z13, Z7
+	VBROADCASTF32X4 32(SI)(DI*2), Z14
+	VFMADD231PS     Z14, Z12, Z2
+	VFMADD231PS     Z14, Z13, Z8
+	VBROADCASTF32X4 32(SI)(R8*1), Z14
+	VFMADD231PS     Z14, Z12, Z3
+	VFMADD231PS     Z14, Z13, Z9
+	VBROADCASTF32X4 32(R9), Z14
+	VFMADD231PS     Z14, Z12, Z4
+	VFMADD231PS     Z14, Z13, Z10
+	VBROADCASTF32X4 32(R9)(DI*1), Z14
+	VFMADD231PS     Z14, Z12, Z5
+	VFMADD231PS     Z14, Z13, Z11
+	VMOVUPS         384(DX), Z12
+	VMOVUPS         448(DX), Z13
+	VBROADCASTF32X4 48(SI), Z14
+	VFMADD231PS     Z14, Z12, Z0
+	VFMADD231PS     Z14, Z13, Z6
+	VBROADCASTF32X4 48(SI)(DI*1), Z14
+	VFMADD231PS     Z14, Z12, Z1
+	VFMADD231PS     Z14, Z13, Z7
+	VBROADCASTF32X4 48(SI)(DI*2), Z14
+	VFMADD231PS     Z14, Z12, Z2
+	VFMADD231PS     Z14, Z13, Z8
+	VBROADCASTF32X4 48(SI)(R8*1), Z14
+	VFMADD231PS     Z14, Z12, Z3
+	VFMADD231PS     Z14, Z13, Z9
+	VBROADCASTF32X4 48(R9), Z14
+	VFMADD231PS     Z14, Z12, Z4
+	VFMADD231PS     Z14, Z13, Z10
+	VBROADCASTF32X4 48(R9)(DI*1), Z14
+	VFMADD231PS     Z14, Z12, Z5
+	VFMADD231PS     Z14, Z13, Z11
+	ADDQ            $+512, DX
+	ADDQ            $+64, SI
+	ADDQ            $+64, R9
+	DECQ            R10
+	JNZ             at24
+	MOVQ            AX, DX
+	MOVQ            cStep+24(FP), SI
+	LEAQ            (SI)(SI*1), DI
+	LEAQ            (DI)(SI*1), DI
+	LEAQ            (AX)(DI*1), R8
+	LEAQ            (R8)(SI*1), R8
+	VSHUFPS         $0x88, Z1, Z0, Z12
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z12, Z0
+	VSHUFPS         $0x88, Z3, Z2, Z1
+	VSHUFPS         $0xdd, Z3, Z2, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VSHUFPS         $0x88, Z7, Z6, Z1
+	VSHUFPS         $0xdd, Z7, Z6, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z9, Z8, Z2
+	VSHUFPS         $0xdd, Z9, Z8, Z3
+	VADDPS          Z3, Z2, Z2
+	VSHUFPS         $0x88, Z2, Z1, Z3
+	VSHUFPS         $0xdd, Z2, Z1, Z1
+	VADDPS          Z1, Z3, Z1
+	VMOVUPS         X0, (DX)
+	VEXTRACTF32X4   $0x01, Z0, X2
+	VMOVUPS         X2, (DX)(SI*1)
+	VEXTRACTF32X4   $0x02, Z0, X2
+	VMOVUPS         X2, (DX)(SI*2)
+	VEXTRACTF32X4   $0x03, Z0, X0
+	VMOVUPS         X0, (DX)(DI*1)
+	VMOVUPS         X1, (R8)
+	VEXTRACTF32X4   $0x01, Z1, X0
+	VMOVUPS         X0, (R8)(SI*1)
+	VEXTRACTF32X4   $0x02, Z1, X0
+	VMOVUPS         X0, (R8)(SI*2)
+	VEXTRACTF32X4   $0x03, Z1, X0
+	VMOVUPS         X0, (R8)(DI*1)
+	ADDQ            $+16, AX
+	MOVQ            AX, DX
+	MOVQ            cStep+24(FP), SI
+	LEAQ            (SI)(SI*1), DI
+	LEAQ            (DI)(SI*1), DI
+	LEAQ            (AX)(DI*1), R8
+	LEAQ            (R8)(SI*1), R8
+	VSHUFPS         $0x88, Z5, Z4, Z0
+	VSHUFPS         $0xdd, Z5, Z4, Z1
+	VADDPS          Z1, Z0, Z0
+	VSHUFPS         $0x88, Z0, Z0, Z1
+	VSHUFPS         $0xdd, Z0, Z0, Z0
+	VADDPS          Z0, Z1, Z0
+	VSHUFPS         $0x88, Z11, Z10, Z1
+	VSHUFPS         $0xdd, Z11, Z10, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z1, Z2
+	VSHUFPS         $0xdd, Z1, Z1, Z1
+	VADDPS          Z1, Z2, Z1
+	VMOVSD          X0, (DX)
+	VEXTRACTF32X4   $0x01, Z0, X2
+	VMOVSD          X2, (DX)(SI*1)
+	VEXTRACTF32X4   $0x02, Z0, X2
+	VMOVSD          X2, (DX)(SI*2)
+	VEXTRACTF32X4   $0x03, Z0, X0
+	VMOVSD          X0, (DX)(DI*1)
+	VMOVSD          X1, (R8)
+	VEXTRACTF32X4   $0x01, Z1, X0
+	VMOVSD          X0, (R8)(SI*1)
+	VEXTRACTF32X4   $0x02, Z1, X0
+	VMOVSD          X0, (R8)(SI*2)
+	VEXTRACTF32X4   $0x03, Z1, X0
+	VMOVSD          X0, (R8)(DI*1)
+	ADDQ            $+8, AX
+	MOVQ            bStep+40(FP), DX
+	LEAQ            (DX)(DX*1), DX
+	LEAQ            (BX)(DX*1), BX
+	LEAQ            (DX)(DX*1), DX
+	LEAQ            (BX)(DX*1), BX
+	DECQ            CX
+	JNZ             at3
+	VZEROUPPER
+	RET
+
+// func wovenDots7AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, bStep int, down int, across int, depth int)
+// Requires: AVX, AVX512F
+TEXT ·wovenDots7AVX512(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+56(FP), CX
+
+at3:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	MOVQ   a+8(FP), DX
+	MOVQ   BX, SI
+	MOVQ   bStep+40(FP), DI
+	LEAQ   (DI)(DI*1), R8
+	LEAQ   (R8)(DI*1), R8
+	LEAQ   (BX)(R8*1), R9
+	LEAQ   (R9)(DI*1), R9
+	MOVQ   depth+64(FP), R10
+
+at26:
+	VMOVUPS         (DX), Z14
+	VMOVUPS         64(DX), Z15
+	VBROADCASTF32X4 (SI), Z16
+	VFMADD231PS     Z16, Z14, Z0
+	VFMADD231PS     Z16, Z15, Z7
+	VBROADCASTF32X4 (SI)(DI*1), Z16
+	VFMADD231PS     Z16, Z14, Z1
+	VFMADD231PS     Z16, Z15, Z8
+	VBROADCASTF32X4 (SI)(DI*2), Z16
+	VFMADD231PS     Z16, Z14, Z2
+	VFMADD231PS     Z16, Z15, Z9
+	VBROADCASTF32X4 (SI)(R8*1), Z16
+	VFMADD231PS     Z16, Z14, Z3
+	VFMADD231PS     Z16, Z15, Z10
+	VBROADCASTF32X4 (R9), Z16
+	VFMADD231PS     Z16, Z14, Z4
+	VFMADD231PS     Z16, Z15, Z11
+	VBROADCASTF32X4 (R9)(DI*1), Z16
+	VFMADD231PS     Z16, Z14, Z5
+	VFMADD231PS     Z16, Z15, Z12
+	VBROADCASTF32X4 (R9)(DI*2), Z16
+	VFMADD231PS     Z16, Z14, Z6
+	VFMADD231PS     Z16, Z15, Z13
+	VMOVUPS         128(DX), Z14
+	VMOVUPS         192(DX), Z15
+	VBROADCASTF32X4 16(SI), Z16
+	VFMADD231PS     Z16, Z14, Z0
+	VFMADD231PS     Z16, Z15, Z7
+	VBROADCASTF32X4 16(SI)(DI*1), Z16
+	VFMADD231PS     Z16, Z14, Z1
+	VFMADD231PS     Z16, Z15, Z8
+	VBROADCASTF32X4 16(SI)(DI*2), Z16
+	VFMADD231PS     Z16, Z14, Z2
+	VFMADD231PS     Z16, Z15, Z9
+	VBROADCASTF32X4 16(SI)(R8*1), Z16
+	VFMADD231PS     Z16, Z14, Z3
+	VFMADD231PS     Z16, Z15, Z10
+	VBROADCASTF32X4 16(R9), Z16
+	VFMADD231PS     Z16, Z14, Z4
+	VFMADD231PS     Z16, Z15, Z11
+	VBROADCASTF32X4 16(R9)(DI*1), Z16
+	VFMADD231PS     Z16, Z14, Z5
+	VFMADD231PS     Z16, Z15, Z12
+	VBROADCASTF32X4 16(R9)(DI*2), Z16
+	VFMADD231PS     Z16, Z14, Z6
+	VFMADD231PS     Z16, Z15, Z13
+	VMOVUPS         256(DX), Z14
+	VMOVUPS         320(DX), Z15
+	VBROADCASTF32X4 32(SI), Z16
+	VFMADD231PS     Z16, Z14, Z0
+	VFMADD231PS     Z16, Z15, Z7
+	VBROADCASTF32X4 32(SI)(DI*1), Z16
+	VFMADD231PS     Z16, Z14, Z1
+	VFMADD231PS     Z16, Z15, Z8
+	VBROADCASTF32X4 32(SI)(DI*2), Z16
+	VFMADD231PS     Z16, Z14, Z2
+	VFMADD231PS     Z16, Z15, Z9
+	VBROADCASTF32X4 32(SI)(R8*1), Z16
+	VFMADD231PS     Z16, Z14, Z3
+	VFMADD231PS     Z16, Z15, Z10
+	VBROADCASTF32X4 32(R9), Z16
+	VFMADD231PS     Z16, Z14, Z4
+	VFMADD231PS     Z16, Z15, Z11
+	VBROADCASTF32X4 32(R9)(DI*1), Z16
+	VFMADD231PS     Z16, Z14, Z5
+	VFMADD231PS     Z16, Z15, Z12
+	VBROADCASTF32X4 32(R9)(DI*2), Z16
+	VFMADD231PS     Z16, Z14, Z6
+	VFMADD231PS     Z16, Z15, Z13
+	VMOVUPS         384(DX), Z14
+	VMOVUPS         448(DX), Z15
+	VBROADCASTF32X4 48(SI), Z16
+	VFMADD231PS     Z16, Z14, Z0
+	VFMADD231PS     Z16, Z15, Z7
+	VBROADCASTF32X4 48(SI)(DI*1), Z16
+	VFMADD231PS     Z16, Z14, Z1
+	VFMADD231PS     Z16, Z15, Z8
+	VBROADCASTF32X4 48(SI)(DI*2), Z16
+	VFMADD231PS     Z16, Z14, Z2
+	VFMADD231PS     Z16, Z15, Z9
+	VBROADCASTF32X4 48(SI)(R8*1), Z16
+	VFMADD231PS     Z16, Z14, Z3
+	VFMADD231PS     Z16, Z15, Z10
+	VBROADCASTF32X4 48(R9), Z16
+	VFMADD231PS     Z16, Z14, Z4
+	VFMADD231PS     Z16, Z15, Z11
+	VBROADCASTF32X4 48(R9)(DI*1), Z16
+	VFMADD231PS     Z16, Z14, Z5
+	VFMADD231PS     Z16, Z15, Z12
+	VBROADCASTF32X4 48(R9)(DI*2), Z16
+	VFMADD231PS     Z16, Z14, Z6
+	VFMADD231PS     Z16, Z15, Z13
+	ADDQ            $+512, DX
+	ADDQ            $+64, SI
+	ADDQ            $+64, R9
+	DECQ            R10
+	JNZ             at26
+	MOVQ            AX, DX
+	MOVQ            cStep+24(FP), SI
+	LEAQ            (SI)(SI*1), DI
+	LEAQ            (DI)(SI*1), DI
+	LEAQ            (AX)(DI*1), R8
+	LEAQ            (R8)(SI*1), R8
+	VSHUFPS         $0x88, Z1, Z0, Z14
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z14, Z0
+	VSHUFPS         $0x88, Z3, Z2, Z1
+	VSHUFPS         $0xdd, Z3, Z2, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VSHUFPS         $0x88, Z8, Z7, Z1
+	VSHUFPS         $0xdd, Z8, Z7, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z10, Z9, Z2
+	VSHUFPS         $0xdd, Z10, Z9, Z3
+	VADDPS          Z3, Z2, Z2
+	VSHUFPS         $0x88, Z2, Z1, Z3
+	VSHUFPS         $0xdd, Z2, Z1, Z1
+	VADDPS          Z1, Z3, Z1
+	VMOVUPS         X0, (DX)
+	VEXTRACTF32X4   $0x01, Z0, X2
+	VMOVUPS         X2, (DX)(SI*1)
+	VEXTRACTF32X4   $0x02, Z0, X2
+	VMOVUPS         X2, (DX)(SI*2)
+	VEXTRACTF32X4   $0x03, Z0, X0
+	VMOVUPS         X0, (DX)(DI*1)
+	VMOVUPS         X1, (R8)
+	VEXTRACTF32X4   $0x01, Z1, X0
+	VMOVUPS         X0, (R8)(SI*1)
+	VEXTRACTF32X4   $0x02, Z1, X0
+	VMOVUPS         X0, (R8)(SI*2)
+	VEXTRACTF32X4   $0x03, Z1, X0
+	VMOVUPS         X0, (R8)(DI*1)
+	ADDQ            $+16, AX
+	MOVQ            AX, DX
+	MOVQ            cStep+24(FP), SI
+	LEAQ            (SI)(SI*1), DI
+	LEAQ            (DI)(SI*1), DI
+	LEAQ            (AX)(DI*1), R8
+	LEAQ            (R8)(SI*1), R8
+	VSHUFPS         $0x88, Z5, Z4, Z0
+	VSHUFPS         $0xdd, Z5, Z4, Z1
+	VADDPS          Z1, Z0, Z0
+	VSHUFPS         $0x88, Z6, Z6, Z1
+	VSHUFPS         $0xdd, Z6, Z6, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VSHUFPS         $0x88, Z12, Z11, Z1
+	VSHUFPS         $0xdd, Z12, Z11, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z13, Z13, Z2
+	VSHUFPS         $0xdd, Z13, Z13, Z3
+	VADDPS          Z3, Z2, Z2
+	VSHUFPS         $0x88, Z2, Z1, Z3
+	VSHUFPS         $0xdd, Z2, Z1, Z1
+	VADDPS          Z1, Z3, Z1
+	VMOVSD          X0, (DX)
+	VEXTRACTPS      $0x02, X0, 8(DX)
+	VEXTRACTF32X4   $0x01, Z0, X2
+	VMOVSD          X2, (DX)(SI*1)
+	VEXTRACTPS      $0x02, X2, 8(DX)(SI*1)
+	VEXTRACTF32X4   $0x02, Z0, X2
+	VMOVSD          X2, (DX)(SI*2)
+	VEXTRACTPS      $0x02, X2, 8(DX)(SI*2)
+	VEXTRACTF32X4   $0x03, Z0, X0
+	VMOVSD          X0, (DX)(DI*1)
+	VEXTRACTPS      $0x02, X0, 8(DX)(DI*1)
+	VMOVSD          X1, (R8)
+	VEXTRACTPS      $0x02, X1, 8(R8)
+	VEXTRACTF32X4   $0x01, Z1, X0
+	VMOVSD          X0, (R8)(SI*1)
+	VEXTRACTPS      $0x02, X0, 8(R8)(SI*1)
+	VEXTRACTF32X4   $0x02, Z1, X0
+	VMOVSD          X0, (R8)(SI*2)
+	VEXTRACTPS      $0x02, X0, 8(R8)(SI*2)
+	VEXTRACTF32X4   $0x03, Z1, X0
+	VMOVSD          X0, (R8)(DI*1)
+	VEXTRACTPS      $0x02, X0, 8(R8)(DI*1)
+	ADDQ            $+12, AX
+	MOVQ            bStep+40(FP), DX
+	LEAQ            (BX)(DX*1), BX
+	LEAQ            (DX)(DX*1), DX
+	LEAQ            (BX)(DX*1), BX
+	LEAQ            (DX)(DX*1), DX
+	LEAQ            (BX)(DX*1), BX
+	DECQ            CX
+	JNZ             at3
+	VZEROUPPER
+	RET
+
+// func wovenDots8AVX512(c *float32, a *float32, b *float32, cStep int, aStep int, bStep int, down int, across int, depth int)
+// Requires: AVX, AVX512F
+TEXT ·wovenDots8AVX512(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ b+16(FP), BX
+	MOVQ across+56(FP), CX
+
+at3:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	MOVQ   a+8(FP), DX
+	MOVQ   BX, SI
+	MOVQ   bStep+40(FP), DI
+	LEAQ   (DI)(DI*1), R8
+	LEAQ   (R8)(DI*1), R8
+	LEAQ   (BX)(R8*1), R9
+	LEAQ   (R9)(DI*1), R9
+	MOVQ   depth+64(FP), R10
+
+at28:
+	VMOVUPS         (DX), Z16
+	VMOVUPS         64(DX), Z17
+	VBROADCASTF32X4 (SI), Z18
+	VFMADD231PS     Z18, Z16, Z0
+	VFMADD231PS     Z18, Z17, Z8
+	VBROADCASTF32X4 (SI)(DI*1), Z18
+	VFMADD231PS     Z18, Z16, Z1
+	VFMADD231PS     Z18, Z17, Z9
+	VBROADCASTF32X4 (SI)(DI*2), Z18
+	VFMADD231PS     Z18, Z16, Z2
+	VFMADD231PS     Z18, Z17, Z10
+	VBROADCASTF32X4 (SI)(R8*1), Z18
+	VFMADD231PS     Z18, Z16, Z3
+	VFMADD231PS     Z18, Z17, Z11
+	VBROADCASTF32X4 (R9), Z18
+	VFMADD231PS     Z18, Z16, Z4
+	VFMADD231PS     Z18, Z17, Z12
+	VBROADCASTF32X4 (R9)(DI*1), Z18
+	VFMADD231PS     Z18, Z16, Z5
+	VFMADD231PS     Z18, Z17, Z13
+	VBROADCASTF32X4 (R9)(DI*2), Z18
+	VFMADD231PS     Z18, Z16, Z6
+	VFMADD231PS     Z18, Z17, Z14
+	VBROADCASTF32X4 (R9)(R8*1), Z18
+	VFMADD231PS     Z18, Z16, Z7
+	VFMADD231PS     Z18, Z17, Z15
+	VMOVUPS         128(DX), Z16
+	VMOVUPS         192(DX), Z17
+	VBROADCASTF32X4 16(SI), Z18
+	VFMADD231PS     Z18, Z16, Z0
+	VFMADD231PS     Z18, Z17, Z8
+	VBROADCASTF32X4 16(SI)(DI*1), Z18
+	VFMADD231PS     Z18, Z16, Z1
+	VFMADD231PS     Z18, Z17, Z9
+	VBROADCASTF32X4 16(SI)(DI*2), Z18
+	VFMADD231PS     Z18, Z16, Z2
+	VFMADD231PS     Z18, Z17, Z10
+	VBROADCASTF32X4 16(SI)(R8*1), Z18
+	VFMADD231PS     Z18, Z16, Z3
+	VFMADD231PS     Z18, Z17, Z11
+	VBROADCASTF32X4 16(R9), Z18
+	VFMADD231PS     Z18, Z16, Z4
+	VFMADD231PS     Z18, Z17, Z12
+	VBROADCASTF32X4 16(R9)(DI*1), Z18
+	VFMADD231PS     Z18, Z16, Z5
+	VFMADD231PS     Z18, Z17, Z13
+	VBROADCASTF32X4 16(R9)(DI*2), Z18
+	VFMADD231PS     Z18, Z16, Z6
+	VFMADD231PS     Z18, Z17, Z14
+	VBROADCASTF32X4 16(R9)(R8*1), Z18
+	VFMADD231PS     Z18, Z16, Z7
+	VFMADD231PS     Z18, Z17, Z15
+	VMOVUPS         256(DX), Z16
+	VMOVUPS         320(DX), Z17
+	VBROADCASTF32X4 32(SI), Z18
+	VFMADD231PS     Z18, Z16, Z0
+	VFMADD231PS     Z18, Z17, Z8
+	VBROADCASTF32X4 32(SI)(DI*1), Z18
+	VFMADD231PS     Z18, Z16, Z1
+	VFMADD231PS     Z18, Z17, Z9
+	VBROADCASTF32X4 32(SI)(DI*2), Z18
+	VFMADD231PS     Z18, Z16, Z2
+	VFMADD231PS     Z18, Z17, Z10
+	VBROADCASTF32X4 32(SI)(R8*1), Z18
+	VFMADD231PS     Z18, Z16, Z3
+	VFMADD231PS     Z18, Z17, Z11
+	VBROADCASTF32X4 32(R9), Z18
+	VFMADD231PS     Z18, Z16, Z4
+	VFMADD231PS     Z18, Z17, Z12
+	VBROADCASTF32X4 32(R9)(DI*1), Z18
+	VFMADD231PS     Z18, Z16, Z5
+	VFMADD231PS     Z18, Z17, Z13
+	VBROADCASTF32X4 32(R9)(DI*2), Z18
+	VFMADD231PS     Z18, Z16, Z6
+	VFMADD231PS     Z18, Z17, Z14
+	VBROADCASTF32X4 32(R9)(R8*1), Z18
+	VFMADD231PS     Z18, Z16, Z7
+	VFMADD231PS     Z18, Z17, Z15
+	VMOVUPS         384(DX), Z16
+	VMOVUPS         448(DX), Z17
+	VBROADCASTF32X4 48(SI), Z18
+	VFMADD231PS     Z18, Z16, Z0
+	VFMADD231PS     Z18, Z17, Z8
+	VBROADCASTF32X4 48(SI)(DI*1), Z18
+	VFMADD231PS     Z18, Z16, Z1
+	VFMADD231PS     Z18, Z17, Z9
+	VBROADCASTF32X4 48(SI)(DI*2), Z18
+	VFMADD231PS     Z18, Z16, Z2
+	VFMADD231PS     Z18, Z17, Z10
+	VBROADCASTF32X4 48(SI)(R8*1), Z18
+	VFMADD231PS     Z18, Z16, Z3
+	VFMADD231PS     Z18, Z17, Z11
+	VBROADCASTF32X4 48(R9), Z18
+	VFMADD231PS     Z18, Z16, Z4
+	VFMADD231PS     Z18, Z17, Z12
+	VBROADCASTF32X4 48(R9)(DI*1), Z18
+	VFMADD231PS     Z18, Z16, Z5
+	VFMADD231PS     Z18, Z17, Z13
+	VBROADCASTF32X4 48(R9)(DI*2), Z18
+	VFMADD231PS     Z18, Z16, Z6
+	VFMADD231PS     Z18, Z17, Z14
+	VBROADCASTF32X4 48(R9)(R8*1), Z18
+	VFMADD231PS     Z18, Z16, Z7
+	VFMADD231PS     Z18, Z17, Z15
+	ADDQ            $+512, DX
+	ADDQ            $+64, SI
+	ADDQ            $+64, R9
+	DECQ            R10
+	JNZ             at28
+	MOVQ            AX, DX
+	MOVQ            cStep+24(FP), SI
+	LEAQ            (SI)(SI*1), DI
+	LEAQ            (DI)(SI*1), DI
+	LEAQ            (AX)(DI*1), R8
+	LEAQ            (R8)(SI*1), R8
+	VSHUFPS         $0x88, Z1, Z0, Z16
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z16, Z0
+	VSHUFPS         $0x88, Z3, Z2, Z1
+	VSHUFPS         $0xdd, Z3, Z2, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VSHUFPS         $0x88, Z9, Z8, Z1
+	VSHUFPS         $0xdd, Z9, Z8, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z11, Z10, Z2
+	VSHUFPS         $0xdd, Z11, Z10, Z3
+	VADDPS          Z3, Z2, Z2
+	VSHUFPS         $0x88, Z2, Z1, Z3
+	VSHUFPS         $0xdd, Z2, Z1, Z1
+	VADDPS          Z1, Z3, Z1
+	VMOVUPS         X0, (DX)
+	VEXTRACTF32X4   $0x01, Z0, X2
+	VMOVUPS         X2, (DX)(SI*1)
+	VEXTRACTF32X4   $0x02, Z0, X2
+	VMOVUPS         X2, (DX)(SI*2)
+	VEXTRACTF32X4   $0x03, Z0, X0
+	VMOVUPS         X0, (DX)(DI*1)
+	VMOVUPS         X1, (R8)
+	VEXTRACTF32X4   $0x01, Z1, X0
+	VMOVUPS         X0, (R8)(SI*1)
+	VEXTRACTF32X4   $0x02, Z1, X0
+	VMOVUPS         X0, (R8)(SI*2)
+	VEXTRACTF32X4   $0x03, Z1, X0
+	VMOVUPS         X0, (R8)(DI*1)
+	ADDQ            $+16, AX
+	MOVQ            AX, DX
+	MOVQ            cStep+24(FP), SI
+	LEAQ            (SI)(SI*1), DI
+	LEAQ            (DI)(SI*1), DI
+	LEAQ            (AX)(DI*1), R8
+	LEAQ            (R8)(SI*1), R8
+	VSHUFPS         $0x88, Z5, Z4, Z0
+	VSHUFPS         $0xdd, Z5, Z4, Z1
+	VADDPS          Z1, Z0, Z0
+	VSHUFPS         $0x88, Z7, Z6, Z1
+	VSHUFPS         $0xdd, Z7, Z6, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VSHUFPS         $0x88, Z13, Z12, Z1
+	VSHUFPS         $0xdd, Z13, Z12, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z15, Z14, Z2
+	VSHUFPS         $0xdd, Z15, Z14, Z3
+	VADDPS          Z3, Z2, Z2
+	VSHUFPS         $0x88, Z2, Z1, Z3
+	VSHUFPS         $0xdd, Z2, Z1, Z1
+	VADDPS          Z1, Z3, Z1
+	VMOVUPS         X0, (DX)
+	VEXTRACTF32X4   $0x01, Z0, X2
+	VMOVUPS         X2, (DX)(SI*1)
+	VEXTRACTF32X4   $0x02, Z0, X2
+	VMOVUPS         X2, (DX)(SI*2)
+	VEXTRACTF32X4   $0x03, Z0, X0
+	VMOVUPS         X0, (DX)(DI*1)
+	VMOVUPS         X1, (R8)
+	VEXTRACTF32X4   $0x01, Z1, X0
+	VMOVUPS         X0, (R8)(SI*1)
+	VEXTRACTF32X4   $0x02, Z1, X0
+	VMOVUPS         X0, (R8)(SI*2)
+	VEXTRACTF32X4   $0x03, Z1, X0
+	VMOVUPS         X0, (R8)(DI*1)
+	ADDQ            $+16, AX
+	MOVQ            bStep+40(FP), DX
+	LEAQ            (DX)(DX*1), DX
+	LEAQ            (DX)(DX*1), DX
+	LEAQ            (DX)(DX*1), DX
+	LEAQ            (BX)(DX*1), BX
+	DECQ            CX
+	JNZ             at3
 	VZEROUPPER
 	RET
 
@@ -2785,12 +5929,12 @@ TEXT ·gatherAVX512(SB), NOSPLIT, $0-56
 	MOVQ tableStep+32(FP), DX
 	MOVQ across+48(FP), SI
 
-loop5:
+at5:
 	MOVQ AX, DI
 	MOVQ table+8(FP), R8
 	MOVQ down+40(FP), R9
 
-loop9:
+at9:
 	MOVLQSX    (BX), R10
 	IMULQ      DX, R10
 	VMOVUPS    (R8)(R10*1), Z0
@@ -2937,11 +6081,11 @@ loop9:
 	LEAQ       (DI)(CX*1), DI
 	ADDQ       $+64, R8
 	DECQ       R9
-	JNZ        loop9
+	JNZ        at9
 	ADDQ       $+64, AX
 	ADDQ       $+64, BX
 	DECQ       SI
-	JNZ        loop5
+	JNZ        at5
 	VZEROUPPER
 	RET
 
@@ -2951,11 +6095,11 @@ TEXT ·sigmoidAVX512(SB), NOSPLIT, $0-32
 	MOVQ x+0(FP), AX
 	MOVQ rows+16(FP), BX
 
-loop2:
+at2:
 	XORQ CX, CX
 	MOVQ blocks+24(FP), DX
 
-loop5:
+at5:
 	VMOVUPS      (AX)(CX*1), Z0
 	VXORPS       X1, X1, X1
 	VSUBPS       Z0, Z1, Z0
@@ -2993,11 +6137,11 @@ loop5:
 	VMOVUPS      Z0, (AX)(CX*1)
 	ADDQ         $+64, CX
 	DECQ         DX
-	JNZ          loop5
+	JNZ          at5
 	MOVQ         xStep+8(FP), CX
 	LEAQ         (AX)(CX*1), AX
 	DECQ         BX
-	JNZ          loop2
+	JNZ          at2
 	VZEROUPPER
 	RET
 
@@ -3046,11 +6190,11 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-32
 	MOVQ x+0(FP), AX
 	MOVQ rows+16(FP), BX
 
-loop2:
+at2:
 	XORQ CX, CX
 	MOVQ blocks+24(FP), DX
 
-loop5:
+at5:
 	VMOVUPS      (AX)(CX*1), Z0
 	VADDPS       Z0, Z0, Z0
 	VBROADCASTSS bitsc2200000<>+0(SB), Z1
@@ -3089,11 +6233,11 @@ loop5:
 	VMOVUPS      Z0, (AX)(CX*1)
 	ADDQ         $+64, CX
 	DECQ         DX
-	JNZ          loop5
+	JNZ          at5
 	MOVQ         xStep+8(FP), CX
 	LEAQ         (AX)(CX*1), AX
 	DECQ         BX
-	JNZ          loop2
+	JNZ          at2
 	VZEROUPPER
 	RET
 
@@ -3107,11 +6251,11 @@ TEXT ·deriveReLUAVX512(SB), NOSPLIT, $0-48
 	MOVQ y+8(FP), BX
 	MOVQ rows+32(FP), CX
 
-loop3:
+at3:
 	XORQ DX, DX
 	MOVQ blocks+40(FP), SI
 
-loop6:
+at6:
 	VMOVUPS   (AX)(DX*1), Z0
 	VMOVUPS   (BX)(DX*1), Z1
 	VXORPS    X2, X2, X2
@@ -3120,13 +6264,13 @@ loop6:
 	VMOVUPS   Z0, (AX)(DX*1)
 	ADDQ      $+64, DX
 	DECQ      SI
-	JNZ       loop6
+	JNZ       at6
 	MOVQ      gradStep+16(FP), DX
 	LEAQ      (AX)(DX*1), AX
 	MOVQ      yStep+24(FP), DX
 	LEAQ      (BX)(DX*1), BX
 	DECQ      CX
-	JNZ       loop3
+	JNZ       at3
 	VZEROUPPER
 	RET
 
@@ -3137,11 +6281,11 @@ TEXT ·deriveSigmoidAVX512(SB), NOSPLIT, $0-48
 	MOVQ y+8(FP), BX
 	MOVQ rows+32(FP), CX
 
-loop3:
+at3:
 	XORQ DX, DX
 	MOVQ blocks+40(FP), SI
 
-loop6:
+at6:
 	VMOVUPS      (AX)(DX*1), Z0
 	VMOVUPS      (BX)(DX*1), Z1
 	VBROADCASTSS bits3f800000<>+0(SB), Z2
@@ -3151,13 +6295,13 @@ loop6:
 	VMOVUPS      Z0, (AX)(DX*1)
 	ADDQ         $+64, DX
 	DECQ         SI
-	JNZ          loop6
+	JNZ          at6
 	MOVQ         gradStep+16(FP), DX
 	LEAQ         (AX)(DX*1), AX
 	MOVQ         yStep+24(FP), DX
 	LEAQ         (BX)(DX*1), BX
 	DECQ         CX
-	JNZ          loop3
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -3168,11 +6312,11 @@ TEXT ·deriveTanhAVX512(SB), NOSPLIT, $0-48
 	MOVQ y+8(FP), BX
 	MOVQ rows+32(FP), CX
 
-loop3:
+at3:
 	XORQ DX, DX
 	MOVQ blocks+40(FP), SI
 
-loop6:
+at6:
 	VMOVUPS      (AX)(DX*1), Z0
 	VMOVUPS      (BX)(DX*1), Z1
 	VBROADCASTSS bits3f800000<>+0(SB), Z2
@@ -3182,13 +6326,13 @@ loop6:
 	VMOVUPS      Z0, (AX)(DX*1)
 	ADDQ         $+64, DX
 	DECQ         SI
-	JNZ          loop6
+	JNZ          at6
 	MOVQ         gradStep+16(FP), DX
 	LEAQ         (AX)(DX*1), AX
 	MOVQ         yStep+24(FP), DX
 	LEAQ         (BX)(DX*1), BX
 	DECQ         CX
-	JNZ          loop3
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -3205,11 +6349,11 @@ TEXT ·dropoutAVX512(SB), NOSPLIT, $0-68
 	MOVQ         src+8(FP), BX
 	MOVQ         rows+40(FP), CX
 
-loop9:
+at9:
 	XORQ DX, DX
 	MOVQ blocks+48(FP), SI
 
-loop12:
+at12:
 	VMOVUPS      (BX)(DX*1), Z3
 	VMULPS       Z1, Z3, Z3
 	VPSRLD       $0x10, Z2, Z4
@@ -3231,13 +6375,13 @@ loop12:
 	VPADDD       Z3, Z2, Z2
 	ADDQ         $+64, DX
 	DECQ         SI
-	JNZ          loop12
+	JNZ          at12
 	MOVQ         dstStep+24(FP), DX
 	LEAQ         (AX)(DX*1), AX
 	MOVQ         srcStep+32(FP), DX
 	LEAQ         (BX)(DX*1), BX
 	DECQ         CX
-	JNZ          loop9
+	JNZ          at9
 	VZEROUPPER
 	RET
 
@@ -3260,23 +6404,23 @@ TEXT ·softmaxAVX512(SB), NOSPLIT, $0-32
 	XORQ BX, BX
 	MOVQ blocks+24(FP), CX
 
-loop3:
+at3:
 	VMOVUPS (AX)(BX*1), Z0
 	VXORPS  X1, X1, X1
 	LEAQ    (AX)(BX*1), DX
 	MOVQ    rows+16(FP), SI
 
-loop8:
+at8:
 	VMOVUPS (DX), Z2
 	VMAXPS  Z0, Z2, Z0
 	MOVQ    xStep+8(FP), DI
 	LEAQ    (DX)(DI*1), DX
 	DECQ    SI
-	JNZ     loop8
+	JNZ     at8
 	LEAQ    (AX)(BX*1), DX
 	MOVQ    rows+16(FP), SI
 
-loop16:
+at16:
 	VMOVUPS      (DX), Z2
 	VSUBPS       Z0, Z2, Z2
 	VBROADCASTSS bitsc2200000<>+0(SB), Z3
@@ -3312,21 +6456,21 @@ loop16:
 	MOVQ         xStep+8(FP), DI
 	LEAQ         (DX)(DI*1), DX
 	DECQ         SI
-	JNZ          loop16
+	JNZ          at16
 	LEAQ         (AX)(BX*1), DX
 	MOVQ         rows+16(FP), SI
 
-loop54:
+at54:
 	VMOVUPS (DX), Z0
 	VDIVPS  Z1, Z0, Z0
 	VMOVUPS Z0, (DX)
 	MOVQ    xStep+8(FP), DI
 	LEAQ    (DX)(DI*1), DX
 	DECQ    SI
-	JNZ     loop54
+	JNZ     at54
 	ADDQ    $+64, BX
 	DECQ    CX
-	JNZ     loop3
+	JNZ     at3
 	VZEROUPPER
 	RET
 
@@ -3343,7 +6487,7 @@ TEXT ·squaredLossAVX512(SB), NOSPLIT, $0-52
 	XORQ         DI, DI
 	MOVQ         blocks+40(FP), R8
 
-loop9:
+at9:
 	VMOVUPS     (AX)(DI*1), Z2
 	VMOVUPS     (CX)(DI*1), Z3
 	VSUBPS      Z3, Z2, Z2
@@ -3357,7 +6501,7 @@ loop9:
 	VMOVUPS     Z4, (SI)(DI*1)
 	ADDQ        $+64, DI
 	DECQ        R8
-	JNZ         loop9
+	JNZ         at9
 	VZEROUPPER
 	RET
 
@@ -3374,7 +6518,7 @@ TEXT ·crossEntropyAVX512(SB), NOSPLIT, $0-76
 	XORQ         DI, DI
 	MOVQ         blocks+64(FP), R8
 
-loop9:
+at9:
 	VMOVUPS (DX)(DI*1), Z2
 	VMOVUPS (CX)(DI*1), Z3
 	VXORPS  X4, X4, X4
@@ -3383,7 +6527,7 @@ loop9:
 	LEAQ    (BX)(DI*1), R10
 	MOVQ    rows+56(FP), R11
 
-loop17:
+at17:
 	VBROADCASTSS bits7fffffff<>+0(SB), Z6
 	VANDPS       Z6, Z3, Z6
 	VCMPPS       $0x16, Z6, Z1, K1
@@ -3399,7 +6543,7 @@ loop17:
 	MOVQ         gradStep+48(FP), R12
 	LEAQ         (R10)(R12*1), R10
 	DECQ         R11
-	JNZ          loop17
+	JNZ          at17
 	VMOVUPS      (SI)(DI*1), Z3
 	VBROADCASTSS bits004afb0d<>+0(SB), Z5
 	VPADDD       Z5, Z4, Z5
@@ -3435,7 +6579,7 @@ loop17:
 	VMOVUPS      Z2, (SI)(DI*1)
 	ADDQ         $+64, DI
 	DECQ         R8
-	JNZ          loop9
+	JNZ          at9
 	VZEROUPPER
 	RET
 
@@ -3470,7 +6614,7 @@ DATA bits3f317218<>+0(SB)/4, $0x3f317218
 GLOBL bits3f317218<>(SB), RODATA|NOPTR, $4
 
 // func adamAVX512(weights *float32, grad *float32, decay *float32, mean *float32, square *float32, blocks int, rate float32, epsilon float32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·adamAVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSS rate+48(FP), Z0
 	VBROADCASTSS epsilon+52(FP), Z1
@@ -3478,7 +6622,7 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSS bits3dcccccd<>+0(SB), Z3
 	VBROADCASTSS bits3f7fbe77<>+0(SB), Z4
 	VBROADCASTSS bits3a83126f<>+0(SB), Z5
-	VBROADCASTSS bits0da24260<>+0(SB), Z6
+	VBROADCASTSS bits30800000<>+0(SB), Z6
 	MOVQ         weights+0(FP), AX
 	MOVQ         grad+8(FP), BX
 	MOVQ         decay+16(FP), CX
@@ -3487,45 +6631,36 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-56
 	XORQ         DI, DI
 	MOVQ         blocks+40(FP), R8
 
-loop14:
+at14:
 	VMOVUPS      (AX)(DI*1), Z7
 	VMOVUPS      (BX)(DI*1), Z8
 	VMOVUPS      (CX)(DI*1), Z9
 	VFMADD231PS  Z7, Z9, Z8
-	VBROADCASTSS bits7fffffff<>+0(SB), Z9
-	VANDPS       Z9, Z8, Z9
-	VBROADCASTSS bits26901d7d<>+0(SB), Z10
-	VCMPPS       $0x16, Z10, Z9, K1
-	VMOVAPS.Z    Z8, K1, Z8
+	VADDPS       Z6, Z8, Z8
+	VSUBPS       Z6, Z8, Z8
 	VMOVUPS      (DX)(DI*1), Z9
 	VMULPS       Z9, Z2, Z9
 	VFMADD231PS  Z8, Z3, Z9
-	VBROADCASTSS bits7fffffff<>+0(SB), Z10
-	VANDPS       Z10, Z9, Z10
-	VBROADCASTSS bits26901d7d<>+0(SB), Z11
-	VCMPPS       $0x16, Z11, Z10, K1
-	VMOVAPS.Z    Z9, K1, Z9
-	VMOVUPS      (SI)(DI*1), Z10
-	VMULPS       Z10, Z4, Z10
+	VBROADCASTSS bits08a6274c<>+0(SB), Z10
+	VMOVUPS      (SI)(DI*1), Z11
+	VFMADD231PS  Z11, Z4, Z10
 	VMULPS       Z8, Z5, Z11
 	VFMADD231PS  Z8, Z11, Z10
-	VMAXPS       Z10, Z6, Z8
-	VMOVUPS      Z9, (DX)(DI*1)
-	VMOVUPS      Z8, (SI)(DI*1)
-	VMULPS       Z9, Z0, Z9
-	VSQRTPS      Z8, Z8
-	VADDPS       Z1, Z8, Z8
-	VDIVPS       Z8, Z9, Z8
+	VADDPS       Z6, Z9, Z8
+	VSUBPS       Z6, Z8, Z8
+	VMOVUPS      Z8, (DX)(DI*1)
+	VMOVUPS      Z10, (SI)(DI*1)
+	VMULPS       Z9, Z0, Z8
+	VSQRTPS      Z10, Z9
+	VADDPS       Z1, Z9, Z9
+	VDIVPS       Z9, Z8, Z8
 	VSUBPS       Z8, Z7, Z7
-	VBROADCASTSS bits7fffffff<>+0(SB), Z8
-	VANDPS       Z8, Z7, Z8
-	VBROADCASTSS bits26901d7d<>+0(SB), Z9
-	VCMPPS       $0x16, Z9, Z8, K1
-	VMOVAPS.Z    Z7, K1, Z7
+	VADDPS       Z6, Z7, Z7
+	VSUBPS       Z6, Z7, Z7
 	VMOVUPS      Z7, (AX)(DI*1)
 	ADDQ         $+64, DI
 	DECQ         R8
-	JNZ          loop14
+	JNZ          at14
 	VZEROUPPER
 	RET
 
@@ -3541,17 +6676,18 @@ GLOBL bits3f7fbe77<>(SB), RODATA|NOPTR, $4
 DATA bits3a83126f<>+0(SB)/4, $0x3a83126f
 GLOBL bits3a83126f<>(SB), RODATA|NOPTR, $4
 
-DATA bits0da24260<>+0(SB)/4, $0x0da24260
-GLOBL bits0da24260<>(SB), RODATA|NOPTR, $4
+DATA bits30800000<>+0(SB)/4, $0x30800000
+GLOBL bits30800000<>(SB), RODATA|NOPTR, $4
 
-DATA bits26901d7d<>+0(SB)/4, $0x26901d7d
-GLOBL bits26901d7d<>(SB), RODATA|NOPTR, $4
+DATA bits08a6274c<>+0(SB)/4, $0x08a6274c
+GLOBL bits08a6274c<>(SB), RODATA|NOPTR, $4
 
 // func sgdAVX512(weights *float32, grad *float32, decay *float32, mean *float32, blocks int, rate float32, momentum float32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·sgdAVX512(SB), NOSPLIT, $0-48
 	VBROADCASTSS rate+40(FP), Z0
 	VBROADCASTSS momentum+44(FP), Z1
+	VBROADCASTSS bits30800000<>+0(SB), Z2
 	MOVQ         weights+0(FP), AX
 	MOVQ         grad+8(FP), BX
 	MOVQ         decay+16(FP), CX
@@ -3559,29 +6695,77 @@ TEXT ·sgdAVX512(SB), NOSPLIT, $0-48
 	XORQ         SI, SI
 	MOVQ         blocks+32(FP), DI
 
-loop8:
-	VMOVUPS      (AX)(SI*1), Z2
-	VMOVUPS      (BX)(SI*1), Z3
-	VMOVUPS      (CX)(SI*1), Z4
-	VFMADD231PS  Z2, Z4, Z3
-	VMOVUPS      (DX)(SI*1), Z4
-	VFMADD231PS  Z4, Z1, Z3
-	VBROADCASTSS bits7fffffff<>+0(SB), Z4
-	VANDPS       Z4, Z3, Z4
-	VBROADCASTSS bits26901d7d<>+0(SB), Z5
-	VCMPPS       $0x16, Z5, Z4, K1
-	VMOVAPS.Z    Z3, K1, Z3
-	VMOVUPS      Z3, (DX)(SI*1)
-	VMULPS       Z3, Z0, Z3
-	VSUBPS       Z3, Z2, Z2
-	VBROADCASTSS bits7fffffff<>+0(SB), Z3
-	VANDPS       Z3, Z2, Z3
-	VBROADCASTSS bits26901d7d<>+0(SB), Z4
-	VCMPPS       $0x16, Z4, Z3, K1
-	VMOVAPS.Z    Z2, K1, Z2
-	VMOVUPS      Z2, (AX)(SI*1)
-	ADDQ         $+64, SI
-	DECQ         DI
-	JNZ          loop8
+at9:
+	VMOVUPS     (AX)(SI*1), Z3
+	VMOVUPS     (BX)(SI*1), Z4
+	VMOVUPS     (CX)(SI*1), Z5
+	VFMADD231PS Z3, Z5, Z4
+	VMOVUPS     (DX)(SI*1), Z5
+	VFMADD231PS Z5, Z1, Z4
+	VADDPS      Z2, Z4, Z4
+	VSUBPS      Z2, Z4, Z4
+	VMOVUPS     Z4, (DX)(SI*1)
+	VMULPS      Z4, Z0, Z4
+	VSUBPS      Z4, Z3, Z3
+	VADDPS      Z2, Z3, Z3
+	VSUBPS      Z2, Z3, Z3
+	VMOVUPS     Z3, (AX)(SI*1)
+	ADDQ        $+64, SI
+	DECQ        DI
+	JNZ         at9
+	VZEROUPPER
+	RET
+
+// func weaveAVX512(dst *float32, a *float32, aStep int, depth int)
+// Requires: AVX, AVX512F
+TEXT ·weaveAVX512(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), BX
+	MOVQ BX, CX
+	MOVQ aStep+16(FP), DX
+	LEAQ (DX)(DX*1), SI
+	LEAQ (SI)(DX*1), SI
+	LEAQ (BX)(SI*1), BX
+	LEAQ (BX)(DX*1), BX
+	MOVQ depth+24(FP), DI
+
+at9:
+	VMOVUPS    (CX), Z0
+	VMOVUPS    (CX)(DX*1), Z1
+	VMOVUPS    (CX)(DX*2), Z2
+	VMOVUPS    (CX)(SI*1), Z3
+	VSHUFF32X4 $0x88, Z1, Z0, Z4
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z3, Z2, Z1
+	VSHUFF32X4 $0xdd, Z3, Z2, Z2
+	VSHUFF32X4 $0x88, Z1, Z4, Z3
+	VSHUFF32X4 $0xdd, Z1, Z4, Z1
+	VSHUFF32X4 $0x88, Z2, Z0, Z4
+	VSHUFF32X4 $0xdd, Z2, Z0, Z0
+	VMOVUPS    Z3, (AX)
+	VMOVUPS    Z4, 128(AX)
+	VMOVUPS    Z1, 256(AX)
+	VMOVUPS    Z0, 384(AX)
+	VMOVUPS    (BX), Z0
+	VMOVUPS    (BX)(DX*1), Z1
+	VMOVUPS    (BX)(DX*2), Z2
+	VMOVUPS    (BX)(SI*1), Z3
+	VSHUFF32X4 $0x88, Z1, Z0, Z4
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z3, Z2, Z1
+	VSHUFF32X4 $0xdd, Z3, Z2, Z2
+	VSHUFF32X4 $0x88, Z1, Z4, Z3
+	VSHUFF32X4 $0xdd, Z1, Z4, Z1
+	VSHUFF32X4 $0x88, Z2, Z0, Z4
+	VSHUFF32X4 $0xdd, Z2, Z0, Z0
+	VMOVUPS    Z3, 64(AX)
+	VMOVUPS    Z4, 192(AX)
+	VMOVUPS    Z1, 320(AX)
+	VMOVUPS    Z0, 448(AX)
+	ADDQ       $+512, AX
+	ADDQ       $+64, CX
+	ADDQ       $+64, BX
+	DECQ       DI
+	JNZ        at9
 	VZEROUPPER
 	RET

@@ -46,6 +46,8 @@ type Device interface {
 	MatMulT(c, a, b *Matrix)
 	// Derive multiplies grad, in place, by the slope of f where f gave y.
 	Derive(grad, y *Matrix, f Activation)
+	// MatMulDerive is MatMul with no activation, then Derive of c, in one pass where it can be.
+	MatMulDerive(c, a, b, y *Matrix, f Activation)
 	// Dropout copies src to dst, zeroing about a share rate of its cells and
 	// dividing the others by 1-rate. The same key and shape pick the same cells.
 	Dropout(dst, src *Matrix, rate float32, key uint32)
@@ -106,7 +108,9 @@ const (
 const (
 	// MaxExponent bounds the size of the argument of every exponential.
 	MaxExponent = 40
-	// negligible is the size at which optimisers round a value to 0. Its
-	// square is still a normal number.
-	negligible = 1e-15
+	// Optimisers add coarsener to a value and take it away again, which leaves
+	// either 0 or over 1e-17, whose square is still a normal number.
+	coarsener = 0x1p-30
+	// leastSquare is added to Adam's average of squares at each step.
+	leastSquare = 1e-33
 )

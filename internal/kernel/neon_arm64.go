@@ -8,9 +8,9 @@ var neon = kernels{
 	name:  "neon",
 	width: 4,
 	product: [][]productTile{
-		{product1x16NEON},
-		{product2x16NEON},
-		{product3x16NEON},
+		{product1x16NEON, product1x32NEON, product1x48NEON, product1x64NEON},
+		{product2x16NEON, product2x32NEON, product2x48NEON},
+		{product3x16NEON, product3x32NEON},
 		{product4x16NEON},
 		{product5x16NEON},
 		{product6x16NEON},
@@ -35,12 +35,18 @@ var neon = kernels{
 	sgd:           sgdNEON,
 }
 
-func product1x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product2x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product3x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product4x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product5x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-func product6x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
+func product1x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product1x32NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product1x48NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product1x64NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product2x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product2x32NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product2x48NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product3x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product3x32NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product4x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product5x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+func product6x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
 func dots1x1NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots1x2NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots1x3NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)

@@ -4,18 +4,18 @@
 
 #include "textflag.h"
 
-// func product1x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-TEXT ·product1x16NEON(SB), NOSPLIT, $0-84
+// func product1x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+TEXT ·product1x16NEON(SB), NOSPLIT, $0-92
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD across+64(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD a+8(FP), R4
 	MOVD down+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -24,25 +24,52 @@ loop7:
 	MOVD R1, R7
 	MOVD depth+72(FP), R8
 
-loop15:
-	FMOVQ 0(R7), F4
+at15:
+	VLD1R 0(R6), [V4.S4]
+	FMOVQ 0(R7), F5
+	WORD $0x4e25cc80 // fmla v0, v4, v5
 	FMOVQ 16(R7), F5
-	FMOVQ 32(R7), F6
-	FMOVQ 48(R7), F7
-	VLD1R 0(R6), [V8.S4]
-	WORD $0x4e24cd00 // fmla v0, v8, v4
-	WORD $0x4e25cd01 // fmla v1, v8, v5
-	WORD $0x4e26cd02 // fmla v2, v8, v6
-	WORD $0x4e27cd03 // fmla v3, v8, v7
+	WORD $0x4e25cc81 // fmla v1, v4, v5
+	FMOVQ 32(R7), F5
+	WORD $0x4e25cc82 // fmla v2, v4, v5
+	FMOVQ 48(R7), F5
+	WORD $0x4e25cc83 // fmla v3, v4, v5
 	MOVD bStep+48(FP), R9
 	ADD R9, R7, R7
 	MOVD aColStep+40(FP), R9
 	ADD R9, R6, R6
 	SUBS $1, R8
-	BNE loop15
-	MOVWU floor+80(FP), R19
+	BNE at15
+	MOVD gate+80(FP), R6
+	MOVD cStep+24(FP), R7
+	CBZ R6, at32
+	VMOVI $0, V4.B16
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F5
+	WORD $0x6e25e485 // fcmge v5, v4, v5
+	WORD $0x4e651c05 // bic v5, v0, v5
+	FMOVQ F5, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F5
+	WORD $0x6e25e485 // fcmge v5, v4, v5
+	WORD $0x4e651c25 // bic v5, v1, v5
+	FMOVQ F5, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F5
+	WORD $0x6e25e485 // fcmge v5, v4, v5
+	WORD $0x4e651c45 // bic v5, v2, v5
+	FMOVQ F5, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F5
+	WORD $0x6e25e484 // fcmge v4, v4, v5
+	WORD $0x4e641c64 // bic v4, v3, v4
+	FMOVQ F4, 48(R3)
+	ADD R7, R3, R3
+	B at33
+
+at32:
+	MOVWU floor+88(FP), R19
 	VDUP R19, V4.S4
-	MOVD cStep+24(FP), R6
 	WORD $0x4e24f400 // fmax v0, v0, v4
 	FMOVQ F0, 0(R3)
 	WORD $0x4e24f420 // fmax v0, v1, v4
@@ -51,29 +78,532 @@ loop15:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e24f460 // fmax v0, v3, v4
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
+
+at33:
 	MOVD aStep+32(FP), R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	ADD $64, R0
 	ADD $64, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
-// func product2x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-TEXT ·product2x16NEON(SB), NOSPLIT, $0-84
+// func product1x32NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+TEXT ·product1x32NEON(SB), NOSPLIT, $0-92
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD across+64(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD a+8(FP), R4
 	MOVD down+56(FP), R5
 
-loop7:
+at7:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD R4, R6
+	MOVD R1, R7
+	MOVD depth+72(FP), R8
+
+at19:
+	VLD1R 0(R6), [V8.S4]
+	FMOVQ 0(R7), F9
+	WORD $0x4e29cd00 // fmla v0, v8, v9
+	FMOVQ 16(R7), F9
+	WORD $0x4e29cd01 // fmla v1, v8, v9
+	FMOVQ 32(R7), F9
+	WORD $0x4e29cd02 // fmla v2, v8, v9
+	FMOVQ 48(R7), F9
+	WORD $0x4e29cd03 // fmla v3, v8, v9
+	FMOVQ 64(R7), F9
+	WORD $0x4e29cd04 // fmla v4, v8, v9
+	FMOVQ 80(R7), F9
+	WORD $0x4e29cd05 // fmla v5, v8, v9
+	FMOVQ 96(R7), F9
+	WORD $0x4e29cd06 // fmla v6, v8, v9
+	FMOVQ 112(R7), F9
+	WORD $0x4e29cd07 // fmla v7, v8, v9
+	MOVD bStep+48(FP), R9
+	ADD R9, R7, R7
+	MOVD aColStep+40(FP), R9
+	ADD R9, R6, R6
+	SUBS $1, R8
+	BNE at19
+	MOVD gate+80(FP), R6
+	MOVD cStep+24(FP), R7
+	CBZ R6, at44
+	VMOVI $0, V8.B16
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F9
+	WORD $0x6e29e509 // fcmge v9, v8, v9
+	WORD $0x4e691c09 // bic v9, v0, v9
+	FMOVQ F9, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F9
+	WORD $0x6e29e509 // fcmge v9, v8, v9
+	WORD $0x4e691c29 // bic v9, v1, v9
+	FMOVQ F9, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F9
+	WORD $0x6e29e509 // fcmge v9, v8, v9
+	WORD $0x4e691c49 // bic v9, v2, v9
+	FMOVQ F9, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F9
+	WORD $0x6e29e509 // fcmge v9, v8, v9
+	WORD $0x4e691c69 // bic v9, v3, v9
+	FMOVQ F9, 48(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 64(R19), F9
+	WORD $0x6e29e509 // fcmge v9, v8, v9
+	WORD $0x4e691c89 // bic v9, v4, v9
+	FMOVQ F9, 64(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 80(R19), F9
+	WORD $0x6e29e509 // fcmge v9, v8, v9
+	WORD $0x4e691ca9 // bic v9, v5, v9
+	FMOVQ F9, 80(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 96(R19), F9
+	WORD $0x6e29e509 // fcmge v9, v8, v9
+	WORD $0x4e691cc9 // bic v9, v6, v9
+	FMOVQ F9, 96(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 112(R19), F9
+	WORD $0x6e29e508 // fcmge v8, v8, v9
+	WORD $0x4e681ce8 // bic v8, v7, v8
+	FMOVQ F8, 112(R3)
+	ADD R7, R3, R3
+	B at45
+
+at44:
+	MOVWU floor+88(FP), R19
+	VDUP R19, V8.S4
+	WORD $0x4e28f400 // fmax v0, v0, v8
+	FMOVQ F0, 0(R3)
+	WORD $0x4e28f420 // fmax v0, v1, v8
+	FMOVQ F0, 16(R3)
+	WORD $0x4e28f440 // fmax v0, v2, v8
+	FMOVQ F0, 32(R3)
+	WORD $0x4e28f460 // fmax v0, v3, v8
+	FMOVQ F0, 48(R3)
+	WORD $0x4e28f480 // fmax v0, v4, v8
+	FMOVQ F0, 64(R3)
+	WORD $0x4e28f4a0 // fmax v0, v5, v8
+	FMOVQ F0, 80(R3)
+	WORD $0x4e28f4c0 // fmax v0, v6, v8
+	FMOVQ F0, 96(R3)
+	WORD $0x4e28f4e0 // fmax v0, v7, v8
+	FMOVQ F0, 112(R3)
+	ADD R7, R3, R3
+
+at45:
+	MOVD aStep+32(FP), R6
+	ADD R6, R4, R4
+	SUBS $1, R5
+	BNE at7
+	ADD $128, R0
+	ADD $128, R1
+	SUBS $1, R2
+	BNE at3
+	RET
+
+// func product1x48NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+TEXT ·product1x48NEON(SB), NOSPLIT, $0-92
+	MOVD c+0(FP), R0
+	MOVD b+16(FP), R1
+	MOVD across+64(FP), R2
+
+at3:
+	MOVD R0, R3
+	MOVD a+8(FP), R4
+	MOVD down+56(FP), R5
+
+at7:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	MOVD R4, R6
+	MOVD R1, R7
+	MOVD depth+72(FP), R8
+
+at23:
+	VLD1R 0(R6), [V12.S4]
+	FMOVQ 0(R7), F13
+	WORD $0x4e2dcd80 // fmla v0, v12, v13
+	FMOVQ 16(R7), F13
+	WORD $0x4e2dcd81 // fmla v1, v12, v13
+	FMOVQ 32(R7), F13
+	WORD $0x4e2dcd82 // fmla v2, v12, v13
+	FMOVQ 48(R7), F13
+	WORD $0x4e2dcd83 // fmla v3, v12, v13
+	FMOVQ 64(R7), F13
+	WORD $0x4e2dcd84 // fmla v4, v12, v13
+	FMOVQ 80(R7), F13
+	WORD $0x4e2dcd85 // fmla v5, v12, v13
+	FMOVQ 96(R7), F13
+	WORD $0x4e2dcd86 // fmla v6, v12, v13
+	FMOVQ 112(R7), F13
+	WORD $0x4e2dcd87 // fmla v7, v12, v13
+	FMOVQ 128(R7), F13
+	WORD $0x4e2dcd88 // fmla v8, v12, v13
+	FMOVQ 144(R7), F13
+	WORD $0x4e2dcd89 // fmla v9, v12, v13
+	FMOVQ 160(R7), F13
+	WORD $0x4e2dcd8a // fmla v10, v12, v13
+	FMOVQ 176(R7), F13
+	WORD $0x4e2dcd8b // fmla v11, v12, v13
+	MOVD bStep+48(FP), R9
+	ADD R9, R7, R7
+	MOVD aColStep+40(FP), R9
+	ADD R9, R6, R6
+	SUBS $1, R8
+	BNE at23
+	MOVD gate+80(FP), R6
+	MOVD cStep+24(FP), R7
+	CBZ R6, at56
+	VMOVI $0, V12.B16
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1c0d // bic v13, v0, v13
+	FMOVQ F13, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1c2d // bic v13, v1, v13
+	FMOVQ F13, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1c4d // bic v13, v2, v13
+	FMOVQ F13, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1c6d // bic v13, v3, v13
+	FMOVQ F13, 48(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 64(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1c8d // bic v13, v4, v13
+	FMOVQ F13, 64(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 80(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1cad // bic v13, v5, v13
+	FMOVQ F13, 80(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 96(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1ccd // bic v13, v6, v13
+	FMOVQ F13, 96(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 112(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1ced // bic v13, v7, v13
+	FMOVQ F13, 112(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 128(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1d0d // bic v13, v8, v13
+	FMOVQ F13, 128(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 144(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1d2d // bic v13, v9, v13
+	FMOVQ F13, 144(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 160(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1d4d // bic v13, v10, v13
+	FMOVQ F13, 160(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 176(R19), F13
+	WORD $0x6e2de58c // fcmge v12, v12, v13
+	WORD $0x4e6c1d6c // bic v12, v11, v12
+	FMOVQ F12, 176(R3)
+	ADD R7, R3, R3
+	B at57
+
+at56:
+	MOVWU floor+88(FP), R19
+	VDUP R19, V12.S4
+	WORD $0x4e2cf400 // fmax v0, v0, v12
+	FMOVQ F0, 0(R3)
+	WORD $0x4e2cf420 // fmax v0, v1, v12
+	FMOVQ F0, 16(R3)
+	WORD $0x4e2cf440 // fmax v0, v2, v12
+	FMOVQ F0, 32(R3)
+	WORD $0x4e2cf460 // fmax v0, v3, v12
+	FMOVQ F0, 48(R3)
+	WORD $0x4e2cf480 // fmax v0, v4, v12
+	FMOVQ F0, 64(R3)
+	WORD $0x4e2cf4a0 // fmax v0, v5, v12
+	FMOVQ F0, 80(R3)
+	WORD $0x4e2cf4c0 // fmax v0, v6, v12
+	FMOVQ F0, 96(R3)
+	WORD $0x4e2cf4e0 // fmax v0, v7, v12
+	FMOVQ F0, 112(R3)
+	WORD $0x4e2cf500 // fmax v0, v8, v12
+	FMOVQ F0, 128(R3)
+	WORD $0x4e2cf520 // fmax v0, v9, v12
+	FMOVQ F0, 144(R3)
+	WORD $0x4e2cf540 // fmax v0, v10, v12
+	FMOVQ F0, 160(R3)
+	WORD $0x4e2cf560 // fmax v0, v11, v12
+	FMOVQ F0, 176(R3)
+	ADD R7, R3, R3
+
+at57:
+	MOVD aStep+32(FP), R6
+	ADD R6, R4, R4
+	SUBS $1, R5
+	BNE at7
+	ADD $192, R0
+	ADD $192, R1
+	SUBS $1, R2
+	BNE at3
+	RET
+
+// func product1x64NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+TEXT ·product1x64NEON(SB), NOSPLIT, $0-92
+	MOVD c+0(FP), R0
+	MOVD b+16(FP), R1
+	MOVD across+64(FP), R2
+
+at3:
+	MOVD R0, R3
+	MOVD a+8(FP), R4
+	MOVD down+56(FP), R5
+
+at7:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD R4, R6
+	MOVD R1, R7
+	MOVD depth+72(FP), R8
+
+at27:
+	VLD1R 0(R6), [V16.S4]
+	FMOVQ 0(R7), F17
+	WORD $0x4e31ce00 // fmla v0, v16, v17
+	FMOVQ 16(R7), F17
+	WORD $0x4e31ce01 // fmla v1, v16, v17
+	FMOVQ 32(R7), F17
+	WORD $0x4e31ce02 // fmla v2, v16, v17
+	FMOVQ 48(R7), F17
+	WORD $0x4e31ce03 // fmla v3, v16, v17
+	FMOVQ 64(R7), F17
+	WORD $0x4e31ce04 // fmla v4, v16, v17
+	FMOVQ 80(R7), F17
+	WORD $0x4e31ce05 // fmla v5, v16, v17
+	FMOVQ 96(R7), F17
+	WORD $0x4e31ce06 // fmla v6, v16, v17
+	FMOVQ 112(R7), F17
+	WORD $0x4e31ce07 // fmla v7, v16, v17
+	FMOVQ 128(R7), F17
+	WORD $0x4e31ce08 // fmla v8, v16, v17
+	FMOVQ 144(R7), F17
+	WORD $0x4e31ce09 // fmla v9, v16, v17
+	FMOVQ 160(R7), F17
+	WORD $0x4e31ce0a // fmla v10, v16, v17
+	FMOVQ 176(R7), F17
+	WORD $0x4e31ce0b // fmla v11, v16, v17
+	FMOVQ 192(R7), F17
+	WORD $0x4e31ce0c // fmla v12, v16, v17
+	FMOVQ 208(R7), F17
+	WORD $0x4e31ce0d // fmla v13, v16, v17
+	FMOVQ 224(R7), F17
+	WORD $0x4e31ce0e // fmla v14, v16, v17
+	FMOVQ 240(R7), F17
+	WORD $0x4e31ce0f // fmla v15, v16, v17
+	MOVD bStep+48(FP), R9
+	ADD R9, R7, R7
+	MOVD aColStep+40(FP), R9
+	ADD R9, R6, R6
+	SUBS $1, R8
+	BNE at27
+	MOVD gate+80(FP), R6
+	MOVD cStep+24(FP), R7
+	CBZ R6, at68
+	VMOVI $0, V16.B16
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c11 // bic v17, v0, v17
+	FMOVQ F17, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c31 // bic v17, v1, v17
+	FMOVQ F17, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c51 // bic v17, v2, v17
+	FMOVQ F17, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c71 // bic v17, v3, v17
+	FMOVQ F17, 48(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 64(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c91 // bic v17, v4, v17
+	FMOVQ F17, 64(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 80(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711cb1 // bic v17, v5, v17
+	FMOVQ F17, 80(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 96(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711cd1 // bic v17, v6, v17
+	FMOVQ F17, 96(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 112(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711cf1 // bic v17, v7, v17
+	FMOVQ F17, 112(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 128(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d11 // bic v17, v8, v17
+	FMOVQ F17, 128(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 144(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d31 // bic v17, v9, v17
+	FMOVQ F17, 144(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 160(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d51 // bic v17, v10, v17
+	FMOVQ F17, 160(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 176(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d71 // bic v17, v11, v17
+	FMOVQ F17, 176(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 192(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d91 // bic v17, v12, v17
+	FMOVQ F17, 192(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 208(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711db1 // bic v17, v13, v17
+	FMOVQ F17, 208(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 224(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711dd1 // bic v17, v14, v17
+	FMOVQ F17, 224(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 240(R19), F17
+	WORD $0x6e31e610 // fcmge v16, v16, v17
+	WORD $0x4e701df0 // bic v16, v15, v16
+	FMOVQ F16, 240(R3)
+	ADD R7, R3, R3
+	B at69
+
+at68:
+	MOVWU floor+88(FP), R19
+	VDUP R19, V16.S4
+	WORD $0x4e30f400 // fmax v0, v0, v16
+	FMOVQ F0, 0(R3)
+	WORD $0x4e30f420 // fmax v0, v1, v16
+	FMOVQ F0, 16(R3)
+	WORD $0x4e30f440 // fmax v0, v2, v16
+	FMOVQ F0, 32(R3)
+	WORD $0x4e30f460 // fmax v0, v3, v16
+	FMOVQ F0, 48(R3)
+	WORD $0x4e30f480 // fmax v0, v4, v16
+	FMOVQ F0, 64(R3)
+	WORD $0x4e30f4a0 // fmax v0, v5, v16
+	FMOVQ F0, 80(R3)
+	WORD $0x4e30f4c0 // fmax v0, v6, v16
+	FMOVQ F0, 96(R3)
+	WORD $0x4e30f4e0 // fmax v0, v7, v16
+	FMOVQ F0, 112(R3)
+	WORD $0x4e30f500 // fmax v0, v8, v16
+	FMOVQ F0, 128(R3)
+	WORD $0x4e30f520 // fmax v0, v9, v16
+	FMOVQ F0, 144(R3)
+	WORD $0x4e30f540 // fmax v0, v10, v16
+	FMOVQ F0, 160(R3)
+	WORD $0x4e30f560 // fmax v0, v11, v16
+	FMOVQ F0, 176(R3)
+	WORD $0x4e30f580 // fmax v0, v12, v16
+	FMOVQ F0, 192(R3)
+	WORD $0x4e30f5a0 // fmax v0, v13, v16
+	FMOVQ F0, 208(R3)
+	WORD $0x4e30f5c0 // fmax v0, v14, v16
+	FMOVQ F0, 224(R3)
+	WORD $0x4e30f5e0 // fmax v0, v15, v16
+	FMOVQ F0, 240(R3)
+	ADD R7, R3, R3
+
+at69:
+	MOVD aStep+32(FP), R6
+	ADD R6, R4, R4
+	SUBS $1, R5
+	BNE at7
+	ADD $256, R0
+	ADD $256, R1
+	SUBS $1, R2
+	BNE at3
+	RET
+
+// func product2x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+TEXT ·product2x16NEON(SB), NOSPLIT, $0-92
+	MOVD c+0(FP), R0
+	MOVD b+16(FP), R1
+	MOVD across+64(FP), R2
+
+at3:
+	MOVD R0, R3
+	MOVD a+8(FP), R4
+	MOVD down+56(FP), R5
+
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -87,31 +617,79 @@ loop7:
 	MOVD R1, R8
 	MOVD depth+72(FP), R9
 
-loop20:
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
-	VLD1R 0(R6), [V12.S4]
-	WORD $0x4e28cd80 // fmla v0, v12, v8
-	WORD $0x4e29cd81 // fmla v1, v12, v9
-	WORD $0x4e2acd82 // fmla v2, v12, v10
-	WORD $0x4e2bcd83 // fmla v3, v12, v11
+at20:
+	VLD1R 0(R6), [V8.S4]
 	ADD R7<<0, R6, R19
-	VLD1R 0(R19), [V12.S4]
-	WORD $0x4e28cd84 // fmla v4, v12, v8
-	WORD $0x4e29cd85 // fmla v5, v12, v9
-	WORD $0x4e2acd86 // fmla v6, v12, v10
-	WORD $0x4e2bcd87 // fmla v7, v12, v11
+	VLD1R 0(R19), [V9.S4]
+	FMOVQ 0(R8), F10
+	WORD $0x4e2acd00 // fmla v0, v8, v10
+	WORD $0x4e2acd24 // fmla v4, v9, v10
+	FMOVQ 16(R8), F10
+	WORD $0x4e2acd01 // fmla v1, v8, v10
+	WORD $0x4e2acd25 // fmla v5, v9, v10
+	FMOVQ 32(R8), F10
+	WORD $0x4e2acd02 // fmla v2, v8, v10
+	WORD $0x4e2acd26 // fmla v6, v9, v10
+	FMOVQ 48(R8), F10
+	WORD $0x4e2acd03 // fmla v3, v8, v10
+	WORD $0x4e2acd27 // fmla v7, v9, v10
 	MOVD bStep+48(FP), R10
 	ADD R10, R8, R8
 	MOVD aColStep+40(FP), R10
 	ADD R10, R6, R6
 	SUBS $1, R9
-	BNE loop20
-	MOVWU floor+80(FP), R19
+	BNE at20
+	MOVD gate+80(FP), R6
+	MOVD cStep+24(FP), R7
+	CBZ R6, at42
+	VMOVI $0, V8.B16
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F9
+	WORD $0x6e29e509 // fcmge v9, v8, v9
+	WORD $0x4e691c09 // bic v9, v0, v9
+	FMOVQ F9, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F9
+	WORD $0x6e29e509 // fcmge v9, v8, v9
+	WORD $0x4e691c29 // bic v9, v1, v9
+	FMOVQ F9, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F9
+	WORD $0x6e29e509 // fcmge v9, v8, v9
+	WORD $0x4e691c49 // bic v9, v2, v9
+	FMOVQ F9, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F9
+	WORD $0x6e29e509 // fcmge v9, v8, v9
+	WORD $0x4e691c69 // bic v9, v3, v9
+	FMOVQ F9, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F9
+	WORD $0x6e29e509 // fcmge v9, v8, v9
+	WORD $0x4e691c89 // bic v9, v4, v9
+	FMOVQ F9, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F9
+	WORD $0x6e29e509 // fcmge v9, v8, v9
+	WORD $0x4e691ca9 // bic v9, v5, v9
+	FMOVQ F9, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F9
+	WORD $0x6e29e509 // fcmge v9, v8, v9
+	WORD $0x4e691cc9 // bic v9, v6, v9
+	FMOVQ F9, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F9
+	WORD $0x6e29e508 // fcmge v8, v8, v9
+	WORD $0x4e681ce8 // bic v8, v7, v8
+	FMOVQ F8, 48(R3)
+	ADD R7, R3, R3
+	B at43
+
+at42:
+	MOVWU floor+88(FP), R19
 	VDUP R19, V8.S4
-	MOVD cStep+24(FP), R6
 	WORD $0x4e28f400 // fmax v0, v0, v8
 	FMOVQ F0, 0(R3)
 	WORD $0x4e28f420 // fmax v0, v1, v8
@@ -120,7 +698,7 @@ loop20:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e28f460 // fmax v0, v3, v8
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e28f480 // fmax v0, v4, v8
 	FMOVQ F0, 0(R3)
 	WORD $0x4e28f4a0 // fmax v0, v5, v8
@@ -129,30 +707,518 @@ loop20:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e28f4e0 // fmax v0, v7, v8
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
+
+at43:
 	MOVD aStep+32(FP), R6
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	ADD $64, R0
 	ADD $64, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
-// func product3x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-TEXT ·product3x16NEON(SB), NOSPLIT, $0-84
+// func product2x32NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+TEXT ·product2x32NEON(SB), NOSPLIT, $0-92
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD across+64(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD a+8(FP), R4
 	MOVD down+56(FP), R5
 
-loop7:
+at7:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD R4, R6
+	MOVD aStep+32(FP), R7
+	MOVD R1, R8
+	MOVD depth+72(FP), R9
+
+at28:
+	VLD1R 0(R6), [V16.S4]
+	ADD R7<<0, R6, R19
+	VLD1R 0(R19), [V17.S4]
+	FMOVQ 0(R8), F18
+	WORD $0x4e32ce00 // fmla v0, v16, v18
+	WORD $0x4e32ce28 // fmla v8, v17, v18
+	FMOVQ 16(R8), F18
+	WORD $0x4e32ce01 // fmla v1, v16, v18
+	WORD $0x4e32ce29 // fmla v9, v17, v18
+	FMOVQ 32(R8), F18
+	WORD $0x4e32ce02 // fmla v2, v16, v18
+	WORD $0x4e32ce2a // fmla v10, v17, v18
+	FMOVQ 48(R8), F18
+	WORD $0x4e32ce03 // fmla v3, v16, v18
+	WORD $0x4e32ce2b // fmla v11, v17, v18
+	FMOVQ 64(R8), F18
+	WORD $0x4e32ce04 // fmla v4, v16, v18
+	WORD $0x4e32ce2c // fmla v12, v17, v18
+	FMOVQ 80(R8), F18
+	WORD $0x4e32ce05 // fmla v5, v16, v18
+	WORD $0x4e32ce2d // fmla v13, v17, v18
+	FMOVQ 96(R8), F18
+	WORD $0x4e32ce06 // fmla v6, v16, v18
+	WORD $0x4e32ce2e // fmla v14, v17, v18
+	FMOVQ 112(R8), F18
+	WORD $0x4e32ce07 // fmla v7, v16, v18
+	WORD $0x4e32ce2f // fmla v15, v17, v18
+	MOVD bStep+48(FP), R10
+	ADD R10, R8, R8
+	MOVD aColStep+40(FP), R10
+	ADD R10, R6, R6
+	SUBS $1, R9
+	BNE at28
+	MOVD gate+80(FP), R6
+	MOVD cStep+24(FP), R7
+	CBZ R6, at62
+	VMOVI $0, V16.B16
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c11 // bic v17, v0, v17
+	FMOVQ F17, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c31 // bic v17, v1, v17
+	FMOVQ F17, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c51 // bic v17, v2, v17
+	FMOVQ F17, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c71 // bic v17, v3, v17
+	FMOVQ F17, 48(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 64(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c91 // bic v17, v4, v17
+	FMOVQ F17, 64(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 80(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711cb1 // bic v17, v5, v17
+	FMOVQ F17, 80(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 96(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711cd1 // bic v17, v6, v17
+	FMOVQ F17, 96(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 112(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711cf1 // bic v17, v7, v17
+	FMOVQ F17, 112(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d11 // bic v17, v8, v17
+	FMOVQ F17, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d31 // bic v17, v9, v17
+	FMOVQ F17, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d51 // bic v17, v10, v17
+	FMOVQ F17, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d71 // bic v17, v11, v17
+	FMOVQ F17, 48(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 64(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d91 // bic v17, v12, v17
+	FMOVQ F17, 64(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 80(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711db1 // bic v17, v13, v17
+	FMOVQ F17, 80(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 96(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711dd1 // bic v17, v14, v17
+	FMOVQ F17, 96(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 112(R19), F17
+	WORD $0x6e31e610 // fcmge v16, v16, v17
+	WORD $0x4e701df0 // bic v16, v15, v16
+	FMOVQ F16, 112(R3)
+	ADD R7, R3, R3
+	B at63
+
+at62:
+	MOVWU floor+88(FP), R19
+	VDUP R19, V16.S4
+	WORD $0x4e30f400 // fmax v0, v0, v16
+	FMOVQ F0, 0(R3)
+	WORD $0x4e30f420 // fmax v0, v1, v16
+	FMOVQ F0, 16(R3)
+	WORD $0x4e30f440 // fmax v0, v2, v16
+	FMOVQ F0, 32(R3)
+	WORD $0x4e30f460 // fmax v0, v3, v16
+	FMOVQ F0, 48(R3)
+	WORD $0x4e30f480 // fmax v0, v4, v16
+	FMOVQ F0, 64(R3)
+	WORD $0x4e30f4a0 // fmax v0, v5, v16
+	FMOVQ F0, 80(R3)
+	WORD $0x4e30f4c0 // fmax v0, v6, v16
+	FMOVQ F0, 96(R3)
+	WORD $0x4e30f4e0 // fmax v0, v7, v16
+	FMOVQ F0, 112(R3)
+	ADD R7, R3, R3
+	WORD $0x4e30f500 // fmax v0, v8, v16
+	FMOVQ F0, 0(R3)
+	WORD $0x4e30f520 // fmax v0, v9, v16
+	FMOVQ F0, 16(R3)
+	WORD $0x4e30f540 // fmax v0, v10, v16
+	FMOVQ F0, 32(R3)
+	WORD $0x4e30f560 // fmax v0, v11, v16
+	FMOVQ F0, 48(R3)
+	WORD $0x4e30f580 // fmax v0, v12, v16
+	FMOVQ F0, 64(R3)
+	WORD $0x4e30f5a0 // fmax v0, v13, v16
+	FMOVQ F0, 80(R3)
+	WORD $0x4e30f5c0 // fmax v0, v14, v16
+	FMOVQ F0, 96(R3)
+	WORD $0x4e30f5e0 // fmax v0, v15, v16
+	FMOVQ F0, 112(R3)
+	ADD R7, R3, R3
+
+at63:
+	MOVD aStep+32(FP), R6
+	ADD R6, R6, R6
+	ADD R6, R4, R4
+	SUBS $1, R5
+	BNE at7
+	ADD $128, R0
+	ADD $128, R1
+	SUBS $1, R2
+	BNE at3
+	RET
+
+// func product2x48NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+TEXT ·product2x48NEON(SB), NOSPLIT, $0-92
+	MOVD c+0(FP), R0
+	MOVD b+16(FP), R1
+	MOVD across+64(FP), R2
+
+at3:
+	MOVD R0, R3
+	MOVD a+8(FP), R4
+	MOVD down+56(FP), R5
+
+at7:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	MOVD R4, R6
+	MOVD aStep+32(FP), R7
+	MOVD R1, R8
+	MOVD depth+72(FP), R9
+
+at36:
+	VLD1R 0(R6), [V24.S4]
+	ADD R7<<0, R6, R19
+	VLD1R 0(R19), [V25.S4]
+	FMOVQ 0(R8), F26
+	WORD $0x4e3acf00 // fmla v0, v24, v26
+	WORD $0x4e3acf2c // fmla v12, v25, v26
+	FMOVQ 16(R8), F26
+	WORD $0x4e3acf01 // fmla v1, v24, v26
+	WORD $0x4e3acf2d // fmla v13, v25, v26
+	FMOVQ 32(R8), F26
+	WORD $0x4e3acf02 // fmla v2, v24, v26
+	WORD $0x4e3acf2e // fmla v14, v25, v26
+	FMOVQ 48(R8), F26
+	WORD $0x4e3acf03 // fmla v3, v24, v26
+	WORD $0x4e3acf2f // fmla v15, v25, v26
+	FMOVQ 64(R8), F26
+	WORD $0x4e3acf04 // fmla v4, v24, v26
+	WORD $0x4e3acf30 // fmla v16, v25, v26
+	FMOVQ 80(R8), F26
+	WORD $0x4e3acf05 // fmla v5, v24, v26
+	WORD $0x4e3acf31 // fmla v17, v25, v26
+	FMOVQ 96(R8), F26
+	WORD $0x4e3acf06 // fmla v6, v24, v26
+	WORD $0x4e3acf32 // fmla v18, v25, v26
+	FMOVQ 112(R8), F26
+	WORD $0x4e3acf07 // fmla v7, v24, v26
+	WORD $0x4e3acf33 // fmla v19, v25, v26
+	FMOVQ 128(R8), F26
+	WORD $0x4e3acf08 // fmla v8, v24, v26
+	WORD $0x4e3acf34 // fmla v20, v25, v26
+	FMOVQ 144(R8), F26
+	WORD $0x4e3acf09 // fmla v9, v24, v26
+	WORD $0x4e3acf35 // fmla v21, v25, v26
+	FMOVQ 160(R8), F26
+	WORD $0x4e3acf0a // fmla v10, v24, v26
+	WORD $0x4e3acf36 // fmla v22, v25, v26
+	FMOVQ 176(R8), F26
+	WORD $0x4e3acf0b // fmla v11, v24, v26
+	WORD $0x4e3acf37 // fmla v23, v25, v26
+	MOVD bStep+48(FP), R10
+	ADD R10, R8, R8
+	MOVD aColStep+40(FP), R10
+	ADD R10, R6, R6
+	SUBS $1, R9
+	BNE at36
+	MOVD gate+80(FP), R6
+	MOVD cStep+24(FP), R7
+	CBZ R6, at82
+	VMOVI $0, V24.B16
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c19 // bic v25, v0, v25
+	FMOVQ F25, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c39 // bic v25, v1, v25
+	FMOVQ F25, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c59 // bic v25, v2, v25
+	FMOVQ F25, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c79 // bic v25, v3, v25
+	FMOVQ F25, 48(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 64(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c99 // bic v25, v4, v25
+	FMOVQ F25, 64(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 80(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791cb9 // bic v25, v5, v25
+	FMOVQ F25, 80(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 96(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791cd9 // bic v25, v6, v25
+	FMOVQ F25, 96(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 112(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791cf9 // bic v25, v7, v25
+	FMOVQ F25, 112(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 128(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d19 // bic v25, v8, v25
+	FMOVQ F25, 128(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 144(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d39 // bic v25, v9, v25
+	FMOVQ F25, 144(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 160(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d59 // bic v25, v10, v25
+	FMOVQ F25, 160(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 176(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d79 // bic v25, v11, v25
+	FMOVQ F25, 176(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d99 // bic v25, v12, v25
+	FMOVQ F25, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791db9 // bic v25, v13, v25
+	FMOVQ F25, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791dd9 // bic v25, v14, v25
+	FMOVQ F25, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791df9 // bic v25, v15, v25
+	FMOVQ F25, 48(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 64(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e19 // bic v25, v16, v25
+	FMOVQ F25, 64(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 80(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e39 // bic v25, v17, v25
+	FMOVQ F25, 80(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 96(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e59 // bic v25, v18, v25
+	FMOVQ F25, 96(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 112(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e79 // bic v25, v19, v25
+	FMOVQ F25, 112(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 128(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e99 // bic v25, v20, v25
+	FMOVQ F25, 128(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 144(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791eb9 // bic v25, v21, v25
+	FMOVQ F25, 144(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 160(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791ed9 // bic v25, v22, v25
+	FMOVQ F25, 160(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 176(R19), F25
+	WORD $0x6e39e718 // fcmge v24, v24, v25
+	WORD $0x4e781ef8 // bic v24, v23, v24
+	FMOVQ F24, 176(R3)
+	ADD R7, R3, R3
+	B at83
+
+at82:
+	MOVWU floor+88(FP), R19
+	VDUP R19, V24.S4
+	WORD $0x4e38f400 // fmax v0, v0, v24
+	FMOVQ F0, 0(R3)
+	WORD $0x4e38f420 // fmax v0, v1, v24
+	FMOVQ F0, 16(R3)
+	WORD $0x4e38f440 // fmax v0, v2, v24
+	FMOVQ F0, 32(R3)
+	WORD $0x4e38f460 // fmax v0, v3, v24
+	FMOVQ F0, 48(R3)
+	WORD $0x4e38f480 // fmax v0, v4, v24
+	FMOVQ F0, 64(R3)
+	WORD $0x4e38f4a0 // fmax v0, v5, v24
+	FMOVQ F0, 80(R3)
+	WORD $0x4e38f4c0 // fmax v0, v6, v24
+	FMOVQ F0, 96(R3)
+	WORD $0x4e38f4e0 // fmax v0, v7, v24
+	FMOVQ F0, 112(R3)
+	WORD $0x4e38f500 // fmax v0, v8, v24
+	FMOVQ F0, 128(R3)
+	WORD $0x4e38f520 // fmax v0, v9, v24
+	FMOVQ F0, 144(R3)
+	WORD $0x4e38f540 // fmax v0, v10, v24
+	FMOVQ F0, 160(R3)
+	WORD $0x4e38f560 // fmax v0, v11, v24
+	FMOVQ F0, 176(R3)
+	ADD R7, R3, R3
+	WORD $0x4e38f580 // fmax v0, v12, v24
+	FMOVQ F0, 0(R3)
+	WORD $0x4e38f5a0 // fmax v0, v13, v24
+	FMOVQ F0, 16(R3)
+	WORD $0x4e38f5c0 // fmax v0, v14, v24
+	FMOVQ F0, 32(R3)
+	WORD $0x4e38f5e0 // fmax v0, v15, v24
+	FMOVQ F0, 48(R3)
+	WORD $0x4e38f600 // fmax v0, v16, v24
+	FMOVQ F0, 64(R3)
+	WORD $0x4e38f620 // fmax v0, v17, v24
+	FMOVQ F0, 80(R3)
+	WORD $0x4e38f640 // fmax v0, v18, v24
+	FMOVQ F0, 96(R3)
+	WORD $0x4e38f660 // fmax v0, v19, v24
+	FMOVQ F0, 112(R3)
+	WORD $0x4e38f680 // fmax v0, v20, v24
+	FMOVQ F0, 128(R3)
+	WORD $0x4e38f6a0 // fmax v0, v21, v24
+	FMOVQ F0, 144(R3)
+	WORD $0x4e38f6c0 // fmax v0, v22, v24
+	FMOVQ F0, 160(R3)
+	WORD $0x4e38f6e0 // fmax v0, v23, v24
+	FMOVQ F0, 176(R3)
+	ADD R7, R3, R3
+
+at83:
+	MOVD aStep+32(FP), R6
+	ADD R6, R6, R6
+	ADD R6, R4, R4
+	SUBS $1, R5
+	BNE at7
+	ADD $192, R0
+	ADD $192, R1
+	SUBS $1, R2
+	BNE at3
+	RET
+
+// func product3x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+TEXT ·product3x16NEON(SB), NOSPLIT, $0-92
+	MOVD c+0(FP), R0
+	MOVD b+16(FP), R1
+	MOVD across+64(FP), R2
+
+at3:
+	MOVD R0, R3
+	MOVD a+8(FP), R4
+	MOVD down+56(FP), R5
+
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -170,37 +1236,106 @@ loop7:
 	MOVD R1, R8
 	MOVD depth+72(FP), R9
 
-loop24:
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	FMOVQ 32(R8), F14
-	FMOVQ 48(R8), F15
-	VLD1R 0(R6), [V16.S4]
-	WORD $0x4e2cce00 // fmla v0, v16, v12
-	WORD $0x4e2dce01 // fmla v1, v16, v13
-	WORD $0x4e2ece02 // fmla v2, v16, v14
-	WORD $0x4e2fce03 // fmla v3, v16, v15
+at24:
+	VLD1R 0(R6), [V12.S4]
 	ADD R7<<0, R6, R19
-	VLD1R 0(R19), [V16.S4]
-	WORD $0x4e2cce04 // fmla v4, v16, v12
-	WORD $0x4e2dce05 // fmla v5, v16, v13
-	WORD $0x4e2ece06 // fmla v6, v16, v14
-	WORD $0x4e2fce07 // fmla v7, v16, v15
+	VLD1R 0(R19), [V13.S4]
 	ADD R7<<1, R6, R19
-	VLD1R 0(R19), [V16.S4]
-	WORD $0x4e2cce08 // fmla v8, v16, v12
-	WORD $0x4e2dce09 // fmla v9, v16, v13
-	WORD $0x4e2ece0a // fmla v10, v16, v14
-	WORD $0x4e2fce0b // fmla v11, v16, v15
+	VLD1R 0(R19), [V14.S4]
+	FMOVQ 0(R8), F15
+	WORD $0x4e2fcd80 // fmla v0, v12, v15
+	WORD $0x4e2fcda4 // fmla v4, v13, v15
+	WORD $0x4e2fcdc8 // fmla v8, v14, v15
+	FMOVQ 16(R8), F15
+	WORD $0x4e2fcd81 // fmla v1, v12, v15
+	WORD $0x4e2fcda5 // fmla v5, v13, v15
+	WORD $0x4e2fcdc9 // fmla v9, v14, v15
+	FMOVQ 32(R8), F15
+	WORD $0x4e2fcd82 // fmla v2, v12, v15
+	WORD $0x4e2fcda6 // fmla v6, v13, v15
+	WORD $0x4e2fcdca // fmla v10, v14, v15
+	FMOVQ 48(R8), F15
+	WORD $0x4e2fcd83 // fmla v3, v12, v15
+	WORD $0x4e2fcda7 // fmla v7, v13, v15
+	WORD $0x4e2fcdcb // fmla v11, v14, v15
 	MOVD bStep+48(FP), R10
 	ADD R10, R8, R8
 	MOVD aColStep+40(FP), R10
 	ADD R10, R6, R6
 	SUBS $1, R9
-	BNE loop24
-	MOVWU floor+80(FP), R19
+	BNE at24
+	MOVD gate+80(FP), R6
+	MOVD cStep+24(FP), R7
+	CBZ R6, at51
+	VMOVI $0, V12.B16
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1c0d // bic v13, v0, v13
+	FMOVQ F13, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1c2d // bic v13, v1, v13
+	FMOVQ F13, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1c4d // bic v13, v2, v13
+	FMOVQ F13, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1c6d // bic v13, v3, v13
+	FMOVQ F13, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1c8d // bic v13, v4, v13
+	FMOVQ F13, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1cad // bic v13, v5, v13
+	FMOVQ F13, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1ccd // bic v13, v6, v13
+	FMOVQ F13, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1ced // bic v13, v7, v13
+	FMOVQ F13, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1d0d // bic v13, v8, v13
+	FMOVQ F13, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1d2d // bic v13, v9, v13
+	FMOVQ F13, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F13
+	WORD $0x6e2de58d // fcmge v13, v12, v13
+	WORD $0x4e6d1d4d // bic v13, v10, v13
+	FMOVQ F13, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F13
+	WORD $0x6e2de58c // fcmge v12, v12, v13
+	WORD $0x4e6c1d6c // bic v12, v11, v12
+	FMOVQ F12, 48(R3)
+	ADD R7, R3, R3
+	B at52
+
+at51:
+	MOVWU floor+88(FP), R19
 	VDUP R19, V12.S4
-	MOVD cStep+24(FP), R6
 	WORD $0x4e2cf400 // fmax v0, v0, v12
 	FMOVQ F0, 0(R3)
 	WORD $0x4e2cf420 // fmax v0, v1, v12
@@ -209,7 +1344,7 @@ loop24:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e2cf460 // fmax v0, v3, v12
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e2cf480 // fmax v0, v4, v12
 	FMOVQ F0, 0(R3)
 	WORD $0x4e2cf4a0 // fmax v0, v5, v12
@@ -218,7 +1353,7 @@ loop24:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e2cf4e0 // fmax v0, v7, v12
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e2cf500 // fmax v0, v8, v12
 	FMOVQ F0, 0(R3)
 	WORD $0x4e2cf520 // fmax v0, v9, v12
@@ -227,31 +1362,315 @@ loop24:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e2cf560 // fmax v0, v11, v12
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
+
+at52:
 	MOVD aStep+32(FP), R6
 	ADD R6, R4, R4
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	ADD $64, R0
 	ADD $64, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
-// func product4x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-TEXT ·product4x16NEON(SB), NOSPLIT, $0-84
+// func product3x32NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+TEXT ·product3x32NEON(SB), NOSPLIT, $0-92
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD across+64(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD a+8(FP), R4
 	MOVD down+56(FP), R5
 
-loop7:
+at7:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	MOVD R4, R6
+	MOVD aStep+32(FP), R7
+	MOVD R1, R8
+	MOVD depth+72(FP), R9
+
+at36:
+	VLD1R 0(R6), [V24.S4]
+	ADD R7<<0, R6, R19
+	VLD1R 0(R19), [V25.S4]
+	ADD R7<<1, R6, R19
+	VLD1R 0(R19), [V26.S4]
+	FMOVQ 0(R8), F27
+	WORD $0x4e3bcf00 // fmla v0, v24, v27
+	WORD $0x4e3bcf28 // fmla v8, v25, v27
+	WORD $0x4e3bcf50 // fmla v16, v26, v27
+	FMOVQ 16(R8), F27
+	WORD $0x4e3bcf01 // fmla v1, v24, v27
+	WORD $0x4e3bcf29 // fmla v9, v25, v27
+	WORD $0x4e3bcf51 // fmla v17, v26, v27
+	FMOVQ 32(R8), F27
+	WORD $0x4e3bcf02 // fmla v2, v24, v27
+	WORD $0x4e3bcf2a // fmla v10, v25, v27
+	WORD $0x4e3bcf52 // fmla v18, v26, v27
+	FMOVQ 48(R8), F27
+	WORD $0x4e3bcf03 // fmla v3, v24, v27
+	WORD $0x4e3bcf2b // fmla v11, v25, v27
+	WORD $0x4e3bcf53 // fmla v19, v26, v27
+	FMOVQ 64(R8), F27
+	WORD $0x4e3bcf04 // fmla v4, v24, v27
+	WORD $0x4e3bcf2c // fmla v12, v25, v27
+	WORD $0x4e3bcf54 // fmla v20, v26, v27
+	FMOVQ 80(R8), F27
+	WORD $0x4e3bcf05 // fmla v5, v24, v27
+	WORD $0x4e3bcf2d // fmla v13, v25, v27
+	WORD $0x4e3bcf55 // fmla v21, v26, v27
+	FMOVQ 96(R8), F27
+	WORD $0x4e3bcf06 // fmla v6, v24, v27
+	WORD $0x4e3bcf2e // fmla v14, v25, v27
+	WORD $0x4e3bcf56 // fmla v22, v26, v27
+	FMOVQ 112(R8), F27
+	WORD $0x4e3bcf07 // fmla v7, v24, v27
+	WORD $0x4e3bcf2f // fmla v15, v25, v27
+	WORD $0x4e3bcf57 // fmla v23, v26, v27
+	MOVD bStep+48(FP), R10
+	ADD R10, R8, R8
+	MOVD aColStep+40(FP), R10
+	ADD R10, R6, R6
+	SUBS $1, R9
+	BNE at36
+	MOVD gate+80(FP), R6
+	MOVD cStep+24(FP), R7
+	CBZ R6, at79
+	VMOVI $0, V24.B16
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c19 // bic v25, v0, v25
+	FMOVQ F25, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c39 // bic v25, v1, v25
+	FMOVQ F25, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c59 // bic v25, v2, v25
+	FMOVQ F25, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c79 // bic v25, v3, v25
+	FMOVQ F25, 48(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 64(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c99 // bic v25, v4, v25
+	FMOVQ F25, 64(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 80(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791cb9 // bic v25, v5, v25
+	FMOVQ F25, 80(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 96(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791cd9 // bic v25, v6, v25
+	FMOVQ F25, 96(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 112(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791cf9 // bic v25, v7, v25
+	FMOVQ F25, 112(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d19 // bic v25, v8, v25
+	FMOVQ F25, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d39 // bic v25, v9, v25
+	FMOVQ F25, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d59 // bic v25, v10, v25
+	FMOVQ F25, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d79 // bic v25, v11, v25
+	FMOVQ F25, 48(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 64(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d99 // bic v25, v12, v25
+	FMOVQ F25, 64(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 80(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791db9 // bic v25, v13, v25
+	FMOVQ F25, 80(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 96(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791dd9 // bic v25, v14, v25
+	FMOVQ F25, 96(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 112(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791df9 // bic v25, v15, v25
+	FMOVQ F25, 112(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e19 // bic v25, v16, v25
+	FMOVQ F25, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e39 // bic v25, v17, v25
+	FMOVQ F25, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e59 // bic v25, v18, v25
+	FMOVQ F25, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e79 // bic v25, v19, v25
+	FMOVQ F25, 48(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 64(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e99 // bic v25, v20, v25
+	FMOVQ F25, 64(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 80(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791eb9 // bic v25, v21, v25
+	FMOVQ F25, 80(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 96(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791ed9 // bic v25, v22, v25
+	FMOVQ F25, 96(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 112(R19), F25
+	WORD $0x6e39e718 // fcmge v24, v24, v25
+	WORD $0x4e781ef8 // bic v24, v23, v24
+	FMOVQ F24, 112(R3)
+	ADD R7, R3, R3
+	B at80
+
+at79:
+	MOVWU floor+88(FP), R19
+	VDUP R19, V24.S4
+	WORD $0x4e38f400 // fmax v0, v0, v24
+	FMOVQ F0, 0(R3)
+	WORD $0x4e38f420 // fmax v0, v1, v24
+	FMOVQ F0, 16(R3)
+	WORD $0x4e38f440 // fmax v0, v2, v24
+	FMOVQ F0, 32(R3)
+	WORD $0x4e38f460 // fmax v0, v3, v24
+	FMOVQ F0, 48(R3)
+	WORD $0x4e38f480 // fmax v0, v4, v24
+	FMOVQ F0, 64(R3)
+	WORD $0x4e38f4a0 // fmax v0, v5, v24
+	FMOVQ F0, 80(R3)
+	WORD $0x4e38f4c0 // fmax v0, v6, v24
+	FMOVQ F0, 96(R3)
+	WORD $0x4e38f4e0 // fmax v0, v7, v24
+	FMOVQ F0, 112(R3)
+	ADD R7, R3, R3
+	WORD $0x4e38f500 // fmax v0, v8, v24
+	FMOVQ F0, 0(R3)
+	WORD $0x4e38f520 // fmax v0, v9, v24
+	FMOVQ F0, 16(R3)
+	WORD $0x4e38f540 // fmax v0, v10, v24
+	FMOVQ F0, 32(R3)
+	WORD $0x4e38f560 // fmax v0, v11, v24
+	FMOVQ F0, 48(R3)
+	WORD $0x4e38f580 // fmax v0, v12, v24
+	FMOVQ F0, 64(R3)
+	WORD $0x4e38f5a0 // fmax v0, v13, v24
+	FMOVQ F0, 80(R3)
+	WORD $0x4e38f5c0 // fmax v0, v14, v24
+	FMOVQ F0, 96(R3)
+	WORD $0x4e38f5e0 // fmax v0, v15, v24
+	FMOVQ F0, 112(R3)
+	ADD R7, R3, R3
+	WORD $0x4e38f600 // fmax v0, v16, v24
+	FMOVQ F0, 0(R3)
+	WORD $0x4e38f620 // fmax v0, v17, v24
+	FMOVQ F0, 16(R3)
+	WORD $0x4e38f640 // fmax v0, v18, v24
+	FMOVQ F0, 32(R3)
+	WORD $0x4e38f660 // fmax v0, v19, v24
+	FMOVQ F0, 48(R3)
+	WORD $0x4e38f680 // fmax v0, v20, v24
+	FMOVQ F0, 64(R3)
+	WORD $0x4e38f6a0 // fmax v0, v21, v24
+	FMOVQ F0, 80(R3)
+	WORD $0x4e38f6c0 // fmax v0, v22, v24
+	FMOVQ F0, 96(R3)
+	WORD $0x4e38f6e0 // fmax v0, v23, v24
+	FMOVQ F0, 112(R3)
+	ADD R7, R3, R3
+
+at80:
+	MOVD aStep+32(FP), R6
+	ADD R6, R4, R4
+	ADD R6, R6, R6
+	ADD R6, R4, R4
+	SUBS $1, R5
+	BNE at7
+	ADD $128, R0
+	ADD $128, R1
+	SUBS $1, R2
+	BNE at3
+	RET
+
+// func product4x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+TEXT ·product4x16NEON(SB), NOSPLIT, $0-92
+	MOVD c+0(FP), R0
+	MOVD b+16(FP), R1
+	MOVD across+64(FP), R2
+
+at3:
+	MOVD R0, R3
+	MOVD a+8(FP), R4
+	MOVD down+56(FP), R5
+
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -275,43 +1694,133 @@ loop7:
 	MOVD R1, R9
 	MOVD depth+72(FP), R10
 
-loop30:
-	FMOVQ 0(R9), F16
-	FMOVQ 16(R9), F17
-	FMOVQ 32(R9), F18
-	FMOVQ 48(R9), F19
-	VLD1R 0(R6), [V20.S4]
-	WORD $0x4e30ce80 // fmla v0, v20, v16
-	WORD $0x4e31ce81 // fmla v1, v20, v17
-	WORD $0x4e32ce82 // fmla v2, v20, v18
-	WORD $0x4e33ce83 // fmla v3, v20, v19
+at30:
+	VLD1R 0(R6), [V16.S4]
 	ADD R7<<0, R6, R19
-	VLD1R 0(R19), [V20.S4]
-	WORD $0x4e30ce84 // fmla v4, v20, v16
-	WORD $0x4e31ce85 // fmla v5, v20, v17
-	WORD $0x4e32ce86 // fmla v6, v20, v18
-	WORD $0x4e33ce87 // fmla v7, v20, v19
+	VLD1R 0(R19), [V17.S4]
 	ADD R7<<1, R6, R19
-	VLD1R 0(R19), [V20.S4]
-	WORD $0x4e30ce88 // fmla v8, v20, v16
-	WORD $0x4e31ce89 // fmla v9, v20, v17
-	WORD $0x4e32ce8a // fmla v10, v20, v18
-	WORD $0x4e33ce8b // fmla v11, v20, v19
+	VLD1R 0(R19), [V18.S4]
 	ADD R8<<0, R6, R19
-	VLD1R 0(R19), [V20.S4]
-	WORD $0x4e30ce8c // fmla v12, v20, v16
-	WORD $0x4e31ce8d // fmla v13, v20, v17
-	WORD $0x4e32ce8e // fmla v14, v20, v18
-	WORD $0x4e33ce8f // fmla v15, v20, v19
+	VLD1R 0(R19), [V19.S4]
+	FMOVQ 0(R9), F20
+	WORD $0x4e34ce00 // fmla v0, v16, v20
+	WORD $0x4e34ce24 // fmla v4, v17, v20
+	WORD $0x4e34ce48 // fmla v8, v18, v20
+	WORD $0x4e34ce6c // fmla v12, v19, v20
+	FMOVQ 16(R9), F20
+	WORD $0x4e34ce01 // fmla v1, v16, v20
+	WORD $0x4e34ce25 // fmla v5, v17, v20
+	WORD $0x4e34ce49 // fmla v9, v18, v20
+	WORD $0x4e34ce6d // fmla v13, v19, v20
+	FMOVQ 32(R9), F20
+	WORD $0x4e34ce02 // fmla v2, v16, v20
+	WORD $0x4e34ce26 // fmla v6, v17, v20
+	WORD $0x4e34ce4a // fmla v10, v18, v20
+	WORD $0x4e34ce6e // fmla v14, v19, v20
+	FMOVQ 48(R9), F20
+	WORD $0x4e34ce03 // fmla v3, v16, v20
+	WORD $0x4e34ce27 // fmla v7, v17, v20
+	WORD $0x4e34ce4b // fmla v11, v18, v20
+	WORD $0x4e34ce6f // fmla v15, v19, v20
 	MOVD bStep+48(FP), R11
 	ADD R11, R9, R9
 	MOVD aColStep+40(FP), R11
 	ADD R11, R6, R6
 	SUBS $1, R10
-	BNE loop30
-	MOVWU floor+80(FP), R19
+	BNE at30
+	MOVD gate+80(FP), R6
+	MOVD cStep+24(FP), R7
+	CBZ R6, at62
+	VMOVI $0, V16.B16
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c11 // bic v17, v0, v17
+	FMOVQ F17, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c31 // bic v17, v1, v17
+	FMOVQ F17, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c51 // bic v17, v2, v17
+	FMOVQ F17, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c71 // bic v17, v3, v17
+	FMOVQ F17, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711c91 // bic v17, v4, v17
+	FMOVQ F17, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711cb1 // bic v17, v5, v17
+	FMOVQ F17, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711cd1 // bic v17, v6, v17
+	FMOVQ F17, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711cf1 // bic v17, v7, v17
+	FMOVQ F17, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d11 // bic v17, v8, v17
+	FMOVQ F17, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d31 // bic v17, v9, v17
+	FMOVQ F17, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d51 // bic v17, v10, v17
+	FMOVQ F17, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d71 // bic v17, v11, v17
+	FMOVQ F17, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711d91 // bic v17, v12, v17
+	FMOVQ F17, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711db1 // bic v17, v13, v17
+	FMOVQ F17, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F17
+	WORD $0x6e31e611 // fcmge v17, v16, v17
+	WORD $0x4e711dd1 // bic v17, v14, v17
+	FMOVQ F17, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F17
+	WORD $0x6e31e610 // fcmge v16, v16, v17
+	WORD $0x4e701df0 // bic v16, v15, v16
+	FMOVQ F16, 48(R3)
+	ADD R7, R3, R3
+	B at63
+
+at62:
+	MOVWU floor+88(FP), R19
 	VDUP R19, V16.S4
-	MOVD cStep+24(FP), R6
 	WORD $0x4e30f400 // fmax v0, v0, v16
 	FMOVQ F0, 0(R3)
 	WORD $0x4e30f420 // fmax v0, v1, v16
@@ -320,7 +1829,7 @@ loop30:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e30f460 // fmax v0, v3, v16
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e30f480 // fmax v0, v4, v16
 	FMOVQ F0, 0(R3)
 	WORD $0x4e30f4a0 // fmax v0, v5, v16
@@ -329,7 +1838,7 @@ loop30:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e30f4e0 // fmax v0, v7, v16
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e30f500 // fmax v0, v8, v16
 	FMOVQ F0, 0(R3)
 	WORD $0x4e30f520 // fmax v0, v9, v16
@@ -338,7 +1847,7 @@ loop30:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e30f560 // fmax v0, v11, v16
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e30f580 // fmax v0, v12, v16
 	FMOVQ F0, 0(R3)
 	WORD $0x4e30f5a0 // fmax v0, v13, v16
@@ -347,31 +1856,33 @@ loop30:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e30f5e0 // fmax v0, v15, v16
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
+
+at63:
 	MOVD aStep+32(FP), R6
 	ADD R6, R6, R6
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	ADD $64, R0
 	ADD $64, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
-// func product5x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-TEXT ·product5x16NEON(SB), NOSPLIT, $0-84
+// func product5x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+TEXT ·product5x16NEON(SB), NOSPLIT, $0-92
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD across+64(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD a+8(FP), R4
 	MOVD down+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -401,49 +1912,160 @@ loop7:
 	MOVD R1, R10
 	MOVD depth+72(FP), R11
 
-loop36:
+at36:
 	FMOVQ 0(R10), F20
 	FMOVQ 16(R10), F21
 	FMOVQ 32(R10), F22
 	FMOVQ 48(R10), F23
 	VLD1R 0(R6), [V24.S4]
-	WORD $0x4e34cf00 // fmla v0, v24, v20
-	WORD $0x4e35cf01 // fmla v1, v24, v21
-	WORD $0x4e36cf02 // fmla v2, v24, v22
-	WORD $0x4e37cf03 // fmla v3, v24, v23
+	WORD $0x4e38ce80 // fmla v0, v20, v24
+	WORD $0x4e38cea1 // fmla v1, v21, v24
+	WORD $0x4e38cec2 // fmla v2, v22, v24
+	WORD $0x4e38cee3 // fmla v3, v23, v24
 	ADD R7<<0, R6, R19
 	VLD1R 0(R19), [V24.S4]
-	WORD $0x4e34cf04 // fmla v4, v24, v20
-	WORD $0x4e35cf05 // fmla v5, v24, v21
-	WORD $0x4e36cf06 // fmla v6, v24, v22
-	WORD $0x4e37cf07 // fmla v7, v24, v23
+	WORD $0x4e38ce84 // fmla v4, v20, v24
+	WORD $0x4e38cea5 // fmla v5, v21, v24
+	WORD $0x4e38cec6 // fmla v6, v22, v24
+	WORD $0x4e38cee7 // fmla v7, v23, v24
 	ADD R7<<1, R6, R19
 	VLD1R 0(R19), [V24.S4]
-	WORD $0x4e34cf08 // fmla v8, v24, v20
-	WORD $0x4e35cf09 // fmla v9, v24, v21
-	WORD $0x4e36cf0a // fmla v10, v24, v22
-	WORD $0x4e37cf0b // fmla v11, v24, v23
+	WORD $0x4e38ce88 // fmla v8, v20, v24
+	WORD $0x4e38cea9 // fmla v9, v21, v24
+	WORD $0x4e38ceca // fmla v10, v22, v24
+	WORD $0x4e38ceeb // fmla v11, v23, v24
 	ADD R8<<0, R6, R19
 	VLD1R 0(R19), [V24.S4]
-	WORD $0x4e34cf0c // fmla v12, v24, v20
-	WORD $0x4e35cf0d // fmla v13, v24, v21
-	WORD $0x4e36cf0e // fmla v14, v24, v22
-	WORD $0x4e37cf0f // fmla v15, v24, v23
+	WORD $0x4e38ce8c // fmla v12, v20, v24
+	WORD $0x4e38cead // fmla v13, v21, v24
+	WORD $0x4e38cece // fmla v14, v22, v24
+	WORD $0x4e38ceef // fmla v15, v23, v24
 	VLD1R 0(R9), [V24.S4]
-	WORD $0x4e34cf10 // fmla v16, v24, v20
-	WORD $0x4e35cf11 // fmla v17, v24, v21
-	WORD $0x4e36cf12 // fmla v18, v24, v22
-	WORD $0x4e37cf13 // fmla v19, v24, v23
+	WORD $0x4e38ce90 // fmla v16, v20, v24
+	WORD $0x4e38ceb1 // fmla v17, v21, v24
+	WORD $0x4e38ced2 // fmla v18, v22, v24
+	WORD $0x4e38cef3 // fmla v19, v23, v24
 	MOVD bStep+48(FP), R12
 	ADD R12, R10, R10
 	MOVD aColStep+40(FP), R12
 	ADD R12, R6, R6
 	ADD R12, R9, R9
 	SUBS $1, R11
-	BNE loop36
-	MOVWU floor+80(FP), R19
+	BNE at36
+	MOVD gate+80(FP), R6
+	MOVD cStep+24(FP), R7
+	CBZ R6, at74
+	VMOVI $0, V20.B16
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751c15 // bic v21, v0, v21
+	FMOVQ F21, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751c35 // bic v21, v1, v21
+	FMOVQ F21, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751c55 // bic v21, v2, v21
+	FMOVQ F21, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751c75 // bic v21, v3, v21
+	FMOVQ F21, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751c95 // bic v21, v4, v21
+	FMOVQ F21, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751cb5 // bic v21, v5, v21
+	FMOVQ F21, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751cd5 // bic v21, v6, v21
+	FMOVQ F21, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751cf5 // bic v21, v7, v21
+	FMOVQ F21, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751d15 // bic v21, v8, v21
+	FMOVQ F21, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751d35 // bic v21, v9, v21
+	FMOVQ F21, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751d55 // bic v21, v10, v21
+	FMOVQ F21, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751d75 // bic v21, v11, v21
+	FMOVQ F21, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751d95 // bic v21, v12, v21
+	FMOVQ F21, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751db5 // bic v21, v13, v21
+	FMOVQ F21, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751dd5 // bic v21, v14, v21
+	FMOVQ F21, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751df5 // bic v21, v15, v21
+	FMOVQ F21, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751e15 // bic v21, v16, v21
+	FMOVQ F21, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751e35 // bic v21, v17, v21
+	FMOVQ F21, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F21
+	WORD $0x6e35e695 // fcmge v21, v20, v21
+	WORD $0x4e751e55 // bic v21, v18, v21
+	FMOVQ F21, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F21
+	WORD $0x6e35e694 // fcmge v20, v20, v21
+	WORD $0x4e741e74 // bic v20, v19, v20
+	FMOVQ F20, 48(R3)
+	ADD R7, R3, R3
+	B at75
+
+at74:
+	MOVWU floor+88(FP), R19
 	VDUP R19, V20.S4
-	MOVD cStep+24(FP), R6
 	WORD $0x4e34f400 // fmax v0, v0, v20
 	FMOVQ F0, 0(R3)
 	WORD $0x4e34f420 // fmax v0, v1, v20
@@ -452,7 +2074,7 @@ loop36:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e34f460 // fmax v0, v3, v20
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e34f480 // fmax v0, v4, v20
 	FMOVQ F0, 0(R3)
 	WORD $0x4e34f4a0 // fmax v0, v5, v20
@@ -461,7 +2083,7 @@ loop36:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e34f4e0 // fmax v0, v7, v20
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e34f500 // fmax v0, v8, v20
 	FMOVQ F0, 0(R3)
 	WORD $0x4e34f520 // fmax v0, v9, v20
@@ -470,7 +2092,7 @@ loop36:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e34f560 // fmax v0, v11, v20
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e34f580 // fmax v0, v12, v20
 	FMOVQ F0, 0(R3)
 	WORD $0x4e34f5a0 // fmax v0, v13, v20
@@ -479,7 +2101,7 @@ loop36:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e34f5e0 // fmax v0, v15, v20
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e34f600 // fmax v0, v16, v20
 	FMOVQ F0, 0(R3)
 	WORD $0x4e34f620 // fmax v0, v17, v20
@@ -488,32 +2110,34 @@ loop36:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e34f660 // fmax v0, v19, v20
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
+
+at75:
 	MOVD aStep+32(FP), R6
 	ADD R6, R4, R4
 	ADD R6, R6, R6
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	ADD $64, R0
 	ADD $64, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
-// func product6x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
-TEXT ·product6x16NEON(SB), NOSPLIT, $0-84
+// func product6x16NEON(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
+TEXT ·product6x16NEON(SB), NOSPLIT, $0-92
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD across+64(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD a+8(FP), R4
 	MOVD down+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -547,55 +2171,187 @@ loop7:
 	MOVD R1, R10
 	MOVD depth+72(FP), R11
 
-loop40:
+at40:
 	FMOVQ 0(R10), F24
 	FMOVQ 16(R10), F25
 	FMOVQ 32(R10), F26
 	FMOVQ 48(R10), F27
 	VLD1R 0(R6), [V28.S4]
-	WORD $0x4e38cf80 // fmla v0, v28, v24
-	WORD $0x4e39cf81 // fmla v1, v28, v25
-	WORD $0x4e3acf82 // fmla v2, v28, v26
-	WORD $0x4e3bcf83 // fmla v3, v28, v27
+	WORD $0x4e3ccf00 // fmla v0, v24, v28
+	WORD $0x4e3ccf21 // fmla v1, v25, v28
+	WORD $0x4e3ccf42 // fmla v2, v26, v28
+	WORD $0x4e3ccf63 // fmla v3, v27, v28
 	ADD R7<<0, R6, R19
 	VLD1R 0(R19), [V28.S4]
-	WORD $0x4e38cf84 // fmla v4, v28, v24
-	WORD $0x4e39cf85 // fmla v5, v28, v25
-	WORD $0x4e3acf86 // fmla v6, v28, v26
-	WORD $0x4e3bcf87 // fmla v7, v28, v27
+	WORD $0x4e3ccf04 // fmla v4, v24, v28
+	WORD $0x4e3ccf25 // fmla v5, v25, v28
+	WORD $0x4e3ccf46 // fmla v6, v26, v28
+	WORD $0x4e3ccf67 // fmla v7, v27, v28
 	ADD R7<<1, R6, R19
 	VLD1R 0(R19), [V28.S4]
-	WORD $0x4e38cf88 // fmla v8, v28, v24
-	WORD $0x4e39cf89 // fmla v9, v28, v25
-	WORD $0x4e3acf8a // fmla v10, v28, v26
-	WORD $0x4e3bcf8b // fmla v11, v28, v27
+	WORD $0x4e3ccf08 // fmla v8, v24, v28
+	WORD $0x4e3ccf29 // fmla v9, v25, v28
+	WORD $0x4e3ccf4a // fmla v10, v26, v28
+	WORD $0x4e3ccf6b // fmla v11, v27, v28
 	ADD R8<<0, R6, R19
 	VLD1R 0(R19), [V28.S4]
-	WORD $0x4e38cf8c // fmla v12, v28, v24
-	WORD $0x4e39cf8d // fmla v13, v28, v25
-	WORD $0x4e3acf8e // fmla v14, v28, v26
-	WORD $0x4e3bcf8f // fmla v15, v28, v27
+	WORD $0x4e3ccf0c // fmla v12, v24, v28
+	WORD $0x4e3ccf2d // fmla v13, v25, v28
+	WORD $0x4e3ccf4e // fmla v14, v26, v28
+	WORD $0x4e3ccf6f // fmla v15, v27, v28
 	VLD1R 0(R9), [V28.S4]
-	WORD $0x4e38cf90 // fmla v16, v28, v24
-	WORD $0x4e39cf91 // fmla v17, v28, v25
-	WORD $0x4e3acf92 // fmla v18, v28, v26
-	WORD $0x4e3bcf93 // fmla v19, v28, v27
+	WORD $0x4e3ccf10 // fmla v16, v24, v28
+	WORD $0x4e3ccf31 // fmla v17, v25, v28
+	WORD $0x4e3ccf52 // fmla v18, v26, v28
+	WORD $0x4e3ccf73 // fmla v19, v27, v28
 	ADD R7<<0, R9, R19
 	VLD1R 0(R19), [V28.S4]
-	WORD $0x4e38cf94 // fmla v20, v28, v24
-	WORD $0x4e39cf95 // fmla v21, v28, v25
-	WORD $0x4e3acf96 // fmla v22, v28, v26
-	WORD $0x4e3bcf97 // fmla v23, v28, v27
+	WORD $0x4e3ccf14 // fmla v20, v24, v28
+	WORD $0x4e3ccf35 // fmla v21, v25, v28
+	WORD $0x4e3ccf56 // fmla v22, v26, v28
+	WORD $0x4e3ccf77 // fmla v23, v27, v28
 	MOVD bStep+48(FP), R12
 	ADD R12, R10, R10
 	MOVD aColStep+40(FP), R12
 	ADD R12, R6, R6
 	ADD R12, R9, R9
 	SUBS $1, R11
-	BNE loop40
-	MOVWU floor+80(FP), R19
+	BNE at40
+	MOVD gate+80(FP), R6
+	MOVD cStep+24(FP), R7
+	CBZ R6, at83
+	VMOVI $0, V24.B16
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c19 // bic v25, v0, v25
+	FMOVQ F25, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c39 // bic v25, v1, v25
+	FMOVQ F25, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c59 // bic v25, v2, v25
+	FMOVQ F25, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c79 // bic v25, v3, v25
+	FMOVQ F25, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791c99 // bic v25, v4, v25
+	FMOVQ F25, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791cb9 // bic v25, v5, v25
+	FMOVQ F25, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791cd9 // bic v25, v6, v25
+	FMOVQ F25, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791cf9 // bic v25, v7, v25
+	FMOVQ F25, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d19 // bic v25, v8, v25
+	FMOVQ F25, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d39 // bic v25, v9, v25
+	FMOVQ F25, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d59 // bic v25, v10, v25
+	FMOVQ F25, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d79 // bic v25, v11, v25
+	FMOVQ F25, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791d99 // bic v25, v12, v25
+	FMOVQ F25, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791db9 // bic v25, v13, v25
+	FMOVQ F25, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791dd9 // bic v25, v14, v25
+	FMOVQ F25, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791df9 // bic v25, v15, v25
+	FMOVQ F25, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e19 // bic v25, v16, v25
+	FMOVQ F25, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e39 // bic v25, v17, v25
+	FMOVQ F25, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e59 // bic v25, v18, v25
+	FMOVQ F25, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e79 // bic v25, v19, v25
+	FMOVQ F25, 48(R3)
+	ADD R7, R3, R3
+	ADD R6<<0, R3, R19
+	FMOVQ 0(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791e99 // bic v25, v20, v25
+	FMOVQ F25, 0(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 16(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791eb9 // bic v25, v21, v25
+	FMOVQ F25, 16(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 32(R19), F25
+	WORD $0x6e39e719 // fcmge v25, v24, v25
+	WORD $0x4e791ed9 // bic v25, v22, v25
+	FMOVQ F25, 32(R3)
+	ADD R6<<0, R3, R19
+	FMOVQ 48(R19), F25
+	WORD $0x6e39e718 // fcmge v24, v24, v25
+	WORD $0x4e781ef8 // bic v24, v23, v24
+	FMOVQ F24, 48(R3)
+	ADD R7, R3, R3
+	B at84
+
+at83:
+	MOVWU floor+88(FP), R19
 	VDUP R19, V24.S4
-	MOVD cStep+24(FP), R6
 	WORD $0x4e38f400 // fmax v0, v0, v24
 	FMOVQ F0, 0(R3)
 	WORD $0x4e38f420 // fmax v0, v1, v24
@@ -604,7 +2360,7 @@ loop40:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e38f460 // fmax v0, v3, v24
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e38f480 // fmax v0, v4, v24
 	FMOVQ F0, 0(R3)
 	WORD $0x4e38f4a0 // fmax v0, v5, v24
@@ -613,7 +2369,7 @@ loop40:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e38f4e0 // fmax v0, v7, v24
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e38f500 // fmax v0, v8, v24
 	FMOVQ F0, 0(R3)
 	WORD $0x4e38f520 // fmax v0, v9, v24
@@ -622,7 +2378,7 @@ loop40:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e38f560 // fmax v0, v11, v24
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e38f580 // fmax v0, v12, v24
 	FMOVQ F0, 0(R3)
 	WORD $0x4e38f5a0 // fmax v0, v13, v24
@@ -631,7 +2387,7 @@ loop40:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e38f5e0 // fmax v0, v15, v24
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e38f600 // fmax v0, v16, v24
 	FMOVQ F0, 0(R3)
 	WORD $0x4e38f620 // fmax v0, v17, v24
@@ -640,7 +2396,7 @@ loop40:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e38f660 // fmax v0, v19, v24
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
 	WORD $0x4e38f680 // fmax v0, v20, v24
 	FMOVQ F0, 0(R3)
 	WORD $0x4e38f6a0 // fmax v0, v21, v24
@@ -649,18 +2405,20 @@ loop40:
 	FMOVQ F0, 32(R3)
 	WORD $0x4e38f6e0 // fmax v0, v23, v24
 	FMOVQ F0, 48(R3)
-	ADD R6, R3, R3
+	ADD R7, R3, R3
+
+at84:
 	MOVD aStep+32(FP), R6
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	ADD $64, R0
 	ADD $64, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots1x1NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -669,44 +2427,44 @@ TEXT ·dots1x1NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	MOVD R1, R6
 	MOVD R4, R7
 	MOVD depth+64(FP), R8
 
-loop12:
+at12:
 	FMOVQ 0(R6), F1
 	FMOVQ 0(R7), F2
 	WORD $0x4e22cc20 // fmla v0, v1, v2
 	ADD $16, R6
 	ADD $16, R7
 	SUBS $1, R8
-	BNE loop12
+	BNE at12
+	WORD $0x4e801801 // uzp1 v1, v0, v0
+	WORD $0x4e805800 // uzp2 v0, v0, v0
+	WORD $0x4e20d420 // fadd v0, v1, v0
+	WORD $0x4e801801 // uzp1 v1, v0, v0
+	WORD $0x4e805800 // uzp2 v0, v0, v0
+	WORD $0x4e20d420 // fadd v0, v1, v0
 	MOVD R3, R6
-	WORD $0x4e801801 // uzp1 v1, v0, v0
-	WORD $0x4e805800 // uzp2 v0, v0, v0
-	WORD $0x4e20d420 // fadd v0, v1, v0
-	WORD $0x4e801801 // uzp1 v1, v0, v0
-	WORD $0x4e805800 // uzp2 v0, v0, v0
-	WORD $0x4e20d420 // fadd v0, v1, v0
 	FMOVS F0, 0(R6)
 	ADD $4, R3
 	MOVD bStep+40(FP), R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R0, R0
 	MOVD aStep+32(FP), R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots1x2NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -715,12 +2473,12 @@ TEXT ·dots1x2NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD R1, R6
@@ -728,7 +2486,7 @@ loop7:
 	MOVD bStep+40(FP), R8
 	MOVD depth+64(FP), R9
 
-loop14:
+at14:
 	FMOVQ 0(R6), F2
 	FMOVQ 0(R7), F3
 	WORD $0x4e23cc40 // fmla v0, v2, v3
@@ -738,27 +2496,27 @@ loop14:
 	ADD $16, R6
 	ADD $16, R7
 	SUBS $1, R9
-	BNE loop14
-	MOVD R3, R6
+	BNE at14
 	WORD $0x4e811802 // uzp1 v2, v0, v1
 	WORD $0x4e815800 // uzp2 v0, v0, v1
 	WORD $0x4e20d440 // fadd v0, v2, v0
 	WORD $0x4e801801 // uzp1 v1, v0, v0
 	WORD $0x4e805800 // uzp2 v0, v0, v0
 	WORD $0x4e20d420 // fadd v0, v1, v0
+	MOVD R3, R6
 	FMOVD F0, 0(R6)
 	ADD $8, R3
 	MOVD bStep+40(FP), R6
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R0, R0
 	MOVD aStep+32(FP), R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots1x3NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -767,12 +2525,12 @@ TEXT ·dots1x3NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -781,7 +2539,7 @@ loop7:
 	MOVD bStep+40(FP), R8
 	MOVD depth+64(FP), R9
 
-loop15:
+at15:
 	FMOVQ 0(R6), F3
 	FMOVQ 0(R7), F4
 	WORD $0x4e24cc60 // fmla v0, v3, v4
@@ -794,8 +2552,7 @@ loop15:
 	ADD $16, R6
 	ADD $16, R7
 	SUBS $1, R9
-	BNE loop15
-	MOVD R3, R6
+	BNE at15
 	WORD $0x4e811803 // uzp1 v3, v0, v1
 	WORD $0x4e815800 // uzp2 v0, v0, v1
 	WORD $0x4e20d460 // fadd v0, v3, v0
@@ -805,6 +2562,7 @@ loop15:
 	WORD $0x4e811802 // uzp1 v2, v0, v1
 	WORD $0x4e815800 // uzp2 v0, v0, v1
 	WORD $0x4e20d440 // fadd v0, v2, v0
+	MOVD R3, R6
 	FMOVD F0, 0(R6)
 	MOVD $8(R6), R19
 	VST1 V0.S[2], (R19)
@@ -814,13 +2572,13 @@ loop15:
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R0, R0
 	MOVD aStep+32(FP), R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots1x4NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -829,12 +2587,12 @@ TEXT ·dots1x4NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -846,7 +2604,7 @@ loop7:
 	ADD R8, R9, R9
 	MOVD depth+64(FP), R10
 
-loop18:
+at18:
 	FMOVQ 0(R6), F4
 	FMOVQ 0(R7), F5
 	WORD $0x4e25cc80 // fmla v0, v4, v5
@@ -862,8 +2620,7 @@ loop18:
 	ADD $16, R6
 	ADD $16, R7
 	SUBS $1, R10
-	BNE loop18
-	MOVD R3, R6
+	BNE at18
 	WORD $0x4e811804 // uzp1 v4, v0, v1
 	WORD $0x4e815800 // uzp2 v0, v0, v1
 	WORD $0x4e20d480 // fadd v0, v4, v0
@@ -873,6 +2630,7 @@ loop18:
 	WORD $0x4e811802 // uzp1 v2, v0, v1
 	WORD $0x4e815800 // uzp2 v0, v0, v1
 	WORD $0x4e20d440 // fadd v0, v2, v0
+	MOVD R3, R6
 	FMOVQ F0, 0(R6)
 	ADD $16, R3
 	MOVD bStep+40(FP), R6
@@ -880,13 +2638,13 @@ loop18:
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R0, R0
 	MOVD aStep+32(FP), R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots2x1NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -895,12 +2653,12 @@ TEXT ·dots2x1NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD R1, R6
@@ -908,31 +2666,31 @@ loop7:
 	MOVD R4, R8
 	MOVD depth+64(FP), R9
 
-loop14:
-	FMOVQ 0(R6), F2
+at14:
+	FMOVQ 0(R8), F2
+	FMOVQ 0(R6), F3
+	WORD $0x4e23cc40 // fmla v0, v2, v3
 	ADD R7<<0, R6, R19
 	FMOVQ 0(R19), F3
-	FMOVQ 0(R8), F4
-	WORD $0x4e24cc40 // fmla v0, v2, v4
-	WORD $0x4e24cc61 // fmla v1, v3, v4
+	WORD $0x4e23cc41 // fmla v1, v2, v3
 	ADD $16, R6
 	ADD $16, R8
 	SUBS $1, R9
-	BNE loop14
+	BNE at14
+	WORD $0x4e801802 // uzp1 v2, v0, v0
+	WORD $0x4e805800 // uzp2 v0, v0, v0
+	WORD $0x4e20d440 // fadd v0, v2, v0
+	WORD $0x4e801802 // uzp1 v2, v0, v0
+	WORD $0x4e805800 // uzp2 v0, v0, v0
+	WORD $0x4e20d440 // fadd v0, v2, v0
+	WORD $0x4e811822 // uzp1 v2, v1, v1
+	WORD $0x4e815821 // uzp2 v1, v1, v1
+	WORD $0x4e21d441 // fadd v1, v2, v1
+	WORD $0x4e811822 // uzp1 v2, v1, v1
+	WORD $0x4e815821 // uzp2 v1, v1, v1
+	WORD $0x4e21d441 // fadd v1, v2, v1
 	MOVD R3, R6
 	MOVD cStep+24(FP), R7
-	WORD $0x4e801802 // uzp1 v2, v0, v0
-	WORD $0x4e805800 // uzp2 v0, v0, v0
-	WORD $0x4e20d440 // fadd v0, v2, v0
-	WORD $0x4e801802 // uzp1 v2, v0, v0
-	WORD $0x4e805800 // uzp2 v0, v0, v0
-	WORD $0x4e20d440 // fadd v0, v2, v0
-	WORD $0x4e811822 // uzp1 v2, v1, v1
-	WORD $0x4e815821 // uzp2 v1, v1, v1
-	WORD $0x4e21d441 // fadd v1, v2, v1
-	WORD $0x4e811822 // uzp1 v2, v1, v1
-	WORD $0x4e815821 // uzp2 v1, v1, v1
-	WORD $0x4e21d441 // fadd v1, v2, v1
 	FMOVS F0, 0(R6)
 	ADD R7<<0, R6, R19
 	FMOVS F1, 0(R19)
@@ -940,7 +2698,7 @@ loop14:
 	MOVD bStep+40(FP), R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R3, R3
 	ADD R3, R0, R0
@@ -948,7 +2706,7 @@ loop14:
 	ADD R3, R3, R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots2x2NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -957,12 +2715,12 @@ TEXT ·dots2x2NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -973,7 +2731,7 @@ loop7:
 	MOVD bStep+40(FP), R9
 	MOVD depth+64(FP), R10
 
-loop17:
+at17:
 	FMOVQ 0(R6), F4
 	ADD R7<<0, R6, R19
 	FMOVQ 0(R19), F5
@@ -987,9 +2745,7 @@ loop17:
 	ADD $16, R6
 	ADD $16, R8
 	SUBS $1, R10
-	BNE loop17
-	MOVD R3, R6
-	MOVD cStep+24(FP), R7
+	BNE at17
 	WORD $0x4e811804 // uzp1 v4, v0, v1
 	WORD $0x4e815800 // uzp2 v0, v0, v1
 	WORD $0x4e20d480 // fadd v0, v4, v0
@@ -1002,6 +2758,8 @@ loop17:
 	WORD $0x4e811822 // uzp1 v2, v1, v1
 	WORD $0x4e815821 // uzp2 v1, v1, v1
 	WORD $0x4e21d441 // fadd v1, v2, v1
+	MOVD R3, R6
+	MOVD cStep+24(FP), R7
 	FMOVD F0, 0(R6)
 	ADD R7<<0, R6, R19
 	FMOVD F1, 0(R19)
@@ -1010,7 +2768,7 @@ loop17:
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R3, R3
 	ADD R3, R0, R0
@@ -1018,7 +2776,7 @@ loop17:
 	ADD R3, R3, R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots2x3NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -1027,12 +2785,12 @@ TEXT ·dots2x3NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1045,7 +2803,7 @@ loop7:
 	MOVD bStep+40(FP), R9
 	MOVD depth+64(FP), R10
 
-loop19:
+at19:
 	FMOVQ 0(R6), F6
 	ADD R7<<0, R6, R19
 	FMOVQ 0(R19), F7
@@ -1063,9 +2821,7 @@ loop19:
 	ADD $16, R6
 	ADD $16, R8
 	SUBS $1, R10
-	BNE loop19
-	MOVD R3, R6
-	MOVD cStep+24(FP), R7
+	BNE at19
 	WORD $0x4e811806 // uzp1 v6, v0, v1
 	WORD $0x4e815800 // uzp2 v0, v0, v1
 	WORD $0x4e20d4c0 // fadd v0, v6, v0
@@ -1084,6 +2840,8 @@ loop19:
 	WORD $0x4e821823 // uzp1 v3, v1, v2
 	WORD $0x4e825821 // uzp2 v1, v1, v2
 	WORD $0x4e21d461 // fadd v1, v3, v1
+	MOVD R3, R6
+	MOVD cStep+24(FP), R7
 	FMOVD F0, 0(R6)
 	MOVD $8(R6), R19
 	VST1 V0.S[2], (R19)
@@ -1098,7 +2856,7 @@ loop19:
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R3, R3
 	ADD R3, R0, R0
@@ -1106,7 +2864,7 @@ loop19:
 	ADD R3, R3, R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots2x4NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -1115,12 +2873,12 @@ TEXT ·dots2x4NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1137,7 +2895,7 @@ loop7:
 	ADD R9, R10, R10
 	MOVD depth+64(FP), R11
 
-loop23:
+at23:
 	FMOVQ 0(R6), F8
 	ADD R7<<0, R6, R19
 	FMOVQ 0(R19), F9
@@ -1159,9 +2917,7 @@ loop23:
 	ADD $16, R6
 	ADD $16, R8
 	SUBS $1, R11
-	BNE loop23
-	MOVD R3, R6
-	MOVD cStep+24(FP), R7
+	BNE at23
 	WORD $0x4e811808 // uzp1 v8, v0, v1
 	WORD $0x4e815800 // uzp2 v0, v0, v1
 	WORD $0x4e20d500 // fadd v0, v8, v0
@@ -1180,6 +2936,8 @@ loop23:
 	WORD $0x4e821823 // uzp1 v3, v1, v2
 	WORD $0x4e825821 // uzp2 v1, v1, v2
 	WORD $0x4e21d461 // fadd v1, v3, v1
+	MOVD R3, R6
+	MOVD cStep+24(FP), R7
 	FMOVQ F0, 0(R6)
 	ADD R7<<0, R6, R19
 	FMOVQ F1, 0(R19)
@@ -1189,7 +2947,7 @@ loop23:
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R3, R3
 	ADD R3, R0, R0
@@ -1197,7 +2955,7 @@ loop23:
 	ADD R3, R3, R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots3x1NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -1206,12 +2964,12 @@ TEXT ·dots3x1NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1220,40 +2978,40 @@ loop7:
 	MOVD R4, R8
 	MOVD depth+64(FP), R9
 
-loop15:
-	FMOVQ 0(R6), F3
+at15:
+	FMOVQ 0(R8), F3
+	FMOVQ 0(R6), F4
+	WORD $0x4e24cc60 // fmla v0, v3, v4
 	ADD R7<<0, R6, R19
 	FMOVQ 0(R19), F4
+	WORD $0x4e24cc61 // fmla v1, v3, v4
 	ADD R7<<1, R6, R19
-	FMOVQ 0(R19), F5
-	FMOVQ 0(R8), F6
-	WORD $0x4e26cc60 // fmla v0, v3, v6
-	WORD $0x4e26cc81 // fmla v1, v4, v6
-	WORD $0x4e26cca2 // fmla v2, v5, v6
+	FMOVQ 0(R19), F4
+	WORD $0x4e24cc62 // fmla v2, v3, v4
 	ADD $16, R6
 	ADD $16, R8
 	SUBS $1, R9
-	BNE loop15
+	BNE at15
+	WORD $0x4e801803 // uzp1 v3, v0, v0
+	WORD $0x4e805800 // uzp2 v0, v0, v0
+	WORD $0x4e20d460 // fadd v0, v3, v0
+	WORD $0x4e801803 // uzp1 v3, v0, v0
+	WORD $0x4e805800 // uzp2 v0, v0, v0
+	WORD $0x4e20d460 // fadd v0, v3, v0
+	WORD $0x4e811823 // uzp1 v3, v1, v1
+	WORD $0x4e815821 // uzp2 v1, v1, v1
+	WORD $0x4e21d461 // fadd v1, v3, v1
+	WORD $0x4e811823 // uzp1 v3, v1, v1
+	WORD $0x4e815821 // uzp2 v1, v1, v1
+	WORD $0x4e21d461 // fadd v1, v3, v1
+	WORD $0x4e821843 // uzp1 v3, v2, v2
+	WORD $0x4e825842 // uzp2 v2, v2, v2
+	WORD $0x4e22d462 // fadd v2, v3, v2
+	WORD $0x4e821843 // uzp1 v3, v2, v2
+	WORD $0x4e825842 // uzp2 v2, v2, v2
+	WORD $0x4e22d462 // fadd v2, v3, v2
 	MOVD R3, R6
 	MOVD cStep+24(FP), R7
-	WORD $0x4e801803 // uzp1 v3, v0, v0
-	WORD $0x4e805800 // uzp2 v0, v0, v0
-	WORD $0x4e20d460 // fadd v0, v3, v0
-	WORD $0x4e801803 // uzp1 v3, v0, v0
-	WORD $0x4e805800 // uzp2 v0, v0, v0
-	WORD $0x4e20d460 // fadd v0, v3, v0
-	WORD $0x4e811823 // uzp1 v3, v1, v1
-	WORD $0x4e815821 // uzp2 v1, v1, v1
-	WORD $0x4e21d461 // fadd v1, v3, v1
-	WORD $0x4e811823 // uzp1 v3, v1, v1
-	WORD $0x4e815821 // uzp2 v1, v1, v1
-	WORD $0x4e21d461 // fadd v1, v3, v1
-	WORD $0x4e821843 // uzp1 v3, v2, v2
-	WORD $0x4e825842 // uzp2 v2, v2, v2
-	WORD $0x4e22d462 // fadd v2, v3, v2
-	WORD $0x4e821843 // uzp1 v3, v2, v2
-	WORD $0x4e825842 // uzp2 v2, v2, v2
-	WORD $0x4e22d462 // fadd v2, v3, v2
 	FMOVS F0, 0(R6)
 	ADD R7<<0, R6, R19
 	FMOVS F1, 0(R19)
@@ -1263,7 +3021,7 @@ loop15:
 	MOVD bStep+40(FP), R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R0, R0
 	ADD R3, R3, R3
@@ -1273,7 +3031,7 @@ loop15:
 	ADD R3, R3, R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots3x2NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -1282,12 +3040,12 @@ TEXT ·dots3x2NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1300,27 +3058,25 @@ loop7:
 	MOVD bStep+40(FP), R9
 	MOVD depth+64(FP), R10
 
-loop19:
-	FMOVQ 0(R6), F6
-	ADD R7<<0, R6, R19
+at19:
+	FMOVQ 0(R8), F6
+	ADD R9<<0, R8, R19
 	FMOVQ 0(R19), F7
+	FMOVQ 0(R6), F8
+	WORD $0x4e28ccc0 // fmla v0, v6, v8
+	WORD $0x4e28cce1 // fmla v1, v7, v8
+	ADD R7<<0, R6, R19
+	FMOVQ 0(R19), F8
+	WORD $0x4e28ccc2 // fmla v2, v6, v8
+	WORD $0x4e28cce3 // fmla v3, v7, v8
 	ADD R7<<1, R6, R19
 	FMOVQ 0(R19), F8
-	FMOVQ 0(R8), F9
-	WORD $0x4e29ccc0 // fmla v0, v6, v9
-	WORD $0x4e29cce2 // fmla v2, v7, v9
-	WORD $0x4e29cd04 // fmla v4, v8, v9
-	ADD R9<<0, R8, R19
-	FMOVQ 0(R19), F9
-	WORD $0x4e29ccc1 // fmla v1, v6, v9
-	WORD $0x4e29cce3 // fmla v3, v7, v9
-	WORD $0x4e29cd05 // fmla v5, v8, v9
+	WORD $0x4e28ccc4 // fmla v4, v6, v8
+	WORD $0x4e28cce5 // fmla v5, v7, v8
 	ADD $16, R6
 	ADD $16, R8
 	SUBS $1, R10
-	BNE loop19
-	MOVD R3, R6
-	MOVD cStep+24(FP), R7
+	BNE at19
 	WORD $0x4e811806 // uzp1 v6, v0, v1
 	WORD $0x4e815800 // uzp2 v0, v0, v1
 	WORD $0x4e20d4c0 // fadd v0, v6, v0
@@ -1339,6 +3095,8 @@ loop19:
 	WORD $0x4e821843 // uzp1 v3, v2, v2
 	WORD $0x4e825842 // uzp2 v2, v2, v2
 	WORD $0x4e22d462 // fadd v2, v3, v2
+	MOVD R3, R6
+	MOVD cStep+24(FP), R7
 	FMOVD F0, 0(R6)
 	ADD R7<<0, R6, R19
 	FMOVD F1, 0(R19)
@@ -1349,7 +3107,7 @@ loop19:
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R0, R0
 	ADD R3, R3, R3
@@ -1359,7 +3117,7 @@ loop19:
 	ADD R3, R3, R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots3x3NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -1368,12 +3126,12 @@ TEXT ·dots3x3NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1389,7 +3147,7 @@ loop7:
 	MOVD bStep+40(FP), R9
 	MOVD depth+64(FP), R10
 
-loop22:
+at22:
 	FMOVQ 0(R6), F9
 	ADD R7<<0, R6, R19
 	FMOVQ 0(R19), F10
@@ -1412,9 +3170,7 @@ loop22:
 	ADD $16, R6
 	ADD $16, R8
 	SUBS $1, R10
-	BNE loop22
-	MOVD R3, R6
-	MOVD cStep+24(FP), R7
+	BNE at22
 	WORD $0x4e811809 // uzp1 v9, v0, v1
 	WORD $0x4e815800 // uzp2 v0, v0, v1
 	WORD $0x4e20d520 // fadd v0, v9, v0
@@ -1442,6 +3198,8 @@ loop22:
 	WORD $0x4e831844 // uzp1 v4, v2, v3
 	WORD $0x4e835842 // uzp2 v2, v2, v3
 	WORD $0x4e22d482 // fadd v2, v4, v2
+	MOVD R3, R6
+	MOVD cStep+24(FP), R7
 	FMOVD F0, 0(R6)
 	MOVD $8(R6), R19
 	VST1 V0.S[2], (R19)
@@ -1461,7 +3219,7 @@ loop22:
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R0, R0
 	ADD R3, R3, R3
@@ -1471,7 +3229,7 @@ loop22:
 	ADD R3, R3, R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots3x4NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -1480,12 +3238,12 @@ TEXT ·dots3x4NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1506,7 +3264,7 @@ loop7:
 	ADD R9, R10, R10
 	MOVD depth+64(FP), R11
 
-loop27:
+at27:
 	FMOVQ 0(R6), F12
 	ADD R7<<0, R6, R19
 	FMOVQ 0(R19), F13
@@ -1534,9 +3292,7 @@ loop27:
 	ADD $16, R6
 	ADD $16, R8
 	SUBS $1, R11
-	BNE loop27
-	MOVD R3, R6
-	MOVD cStep+24(FP), R7
+	BNE at27
 	WORD $0x4e81180c // uzp1 v12, v0, v1
 	WORD $0x4e815800 // uzp2 v0, v0, v1
 	WORD $0x4e20d580 // fadd v0, v12, v0
@@ -1564,6 +3320,8 @@ loop27:
 	WORD $0x4e831844 // uzp1 v4, v2, v3
 	WORD $0x4e835842 // uzp2 v2, v2, v3
 	WORD $0x4e22d482 // fadd v2, v4, v2
+	MOVD R3, R6
+	MOVD cStep+24(FP), R7
 	FMOVQ F0, 0(R6)
 	ADD R7<<0, R6, R19
 	FMOVQ F1, 0(R19)
@@ -1575,7 +3333,7 @@ loop27:
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R0, R0
 	ADD R3, R3, R3
@@ -1585,7 +3343,7 @@ loop27:
 	ADD R3, R3, R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots4x1NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -1594,12 +3352,12 @@ TEXT ·dots4x1NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1611,51 +3369,51 @@ loop7:
 	MOVD R4, R9
 	MOVD depth+64(FP), R10
 
-loop18:
-	FMOVQ 0(R6), F4
+at18:
+	FMOVQ 0(R9), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4e25cc80 // fmla v0, v4, v5
 	ADD R7<<0, R6, R19
 	FMOVQ 0(R19), F5
+	WORD $0x4e25cc81 // fmla v1, v4, v5
 	ADD R7<<1, R6, R19
-	FMOVQ 0(R19), F6
+	FMOVQ 0(R19), F5
+	WORD $0x4e25cc82 // fmla v2, v4, v5
 	ADD R8<<0, R6, R19
-	FMOVQ 0(R19), F7
-	FMOVQ 0(R9), F8
-	WORD $0x4e28cc80 // fmla v0, v4, v8
-	WORD $0x4e28cca1 // fmla v1, v5, v8
-	WORD $0x4e28ccc2 // fmla v2, v6, v8
-	WORD $0x4e28cce3 // fmla v3, v7, v8
+	FMOVQ 0(R19), F5
+	WORD $0x4e25cc83 // fmla v3, v4, v5
 	ADD $16, R6
 	ADD $16, R9
 	SUBS $1, R10
-	BNE loop18
+	BNE at18
+	WORD $0x4e801804 // uzp1 v4, v0, v0
+	WORD $0x4e805800 // uzp2 v0, v0, v0
+	WORD $0x4e20d480 // fadd v0, v4, v0
+	WORD $0x4e801804 // uzp1 v4, v0, v0
+	WORD $0x4e805800 // uzp2 v0, v0, v0
+	WORD $0x4e20d480 // fadd v0, v4, v0
+	WORD $0x4e811824 // uzp1 v4, v1, v1
+	WORD $0x4e815821 // uzp2 v1, v1, v1
+	WORD $0x4e21d481 // fadd v1, v4, v1
+	WORD $0x4e811824 // uzp1 v4, v1, v1
+	WORD $0x4e815821 // uzp2 v1, v1, v1
+	WORD $0x4e21d481 // fadd v1, v4, v1
+	WORD $0x4e821844 // uzp1 v4, v2, v2
+	WORD $0x4e825842 // uzp2 v2, v2, v2
+	WORD $0x4e22d482 // fadd v2, v4, v2
+	WORD $0x4e821844 // uzp1 v4, v2, v2
+	WORD $0x4e825842 // uzp2 v2, v2, v2
+	WORD $0x4e22d482 // fadd v2, v4, v2
+	WORD $0x4e831864 // uzp1 v4, v3, v3
+	WORD $0x4e835863 // uzp2 v3, v3, v3
+	WORD $0x4e23d483 // fadd v3, v4, v3
+	WORD $0x4e831864 // uzp1 v4, v3, v3
+	WORD $0x4e835863 // uzp2 v3, v3, v3
+	WORD $0x4e23d483 // fadd v3, v4, v3
 	MOVD R3, R6
 	MOVD cStep+24(FP), R7
 	ADD R7, R7, R8
 	ADD R7, R8, R8
-	WORD $0x4e801804 // uzp1 v4, v0, v0
-	WORD $0x4e805800 // uzp2 v0, v0, v0
-	WORD $0x4e20d480 // fadd v0, v4, v0
-	WORD $0x4e801804 // uzp1 v4, v0, v0
-	WORD $0x4e805800 // uzp2 v0, v0, v0
-	WORD $0x4e20d480 // fadd v0, v4, v0
-	WORD $0x4e811824 // uzp1 v4, v1, v1
-	WORD $0x4e815821 // uzp2 v1, v1, v1
-	WORD $0x4e21d481 // fadd v1, v4, v1
-	WORD $0x4e811824 // uzp1 v4, v1, v1
-	WORD $0x4e815821 // uzp2 v1, v1, v1
-	WORD $0x4e21d481 // fadd v1, v4, v1
-	WORD $0x4e821844 // uzp1 v4, v2, v2
-	WORD $0x4e825842 // uzp2 v2, v2, v2
-	WORD $0x4e22d482 // fadd v2, v4, v2
-	WORD $0x4e821844 // uzp1 v4, v2, v2
-	WORD $0x4e825842 // uzp2 v2, v2, v2
-	WORD $0x4e22d482 // fadd v2, v4, v2
-	WORD $0x4e831864 // uzp1 v4, v3, v3
-	WORD $0x4e835863 // uzp2 v3, v3, v3
-	WORD $0x4e23d483 // fadd v3, v4, v3
-	WORD $0x4e831864 // uzp1 v4, v3, v3
-	WORD $0x4e835863 // uzp2 v3, v3, v3
-	WORD $0x4e23d483 // fadd v3, v4, v3
 	FMOVS F0, 0(R6)
 	ADD R7<<0, R6, R19
 	FMOVS F1, 0(R19)
@@ -1667,7 +3425,7 @@ loop18:
 	MOVD bStep+40(FP), R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R3, R3
 	ADD R3, R3, R3
@@ -1677,7 +3435,7 @@ loop18:
 	ADD R3, R3, R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots4x2NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -1686,12 +3444,12 @@ TEXT ·dots4x2NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1708,33 +3466,29 @@ loop7:
 	MOVD bStep+40(FP), R10
 	MOVD depth+64(FP), R11
 
-loop23:
-	FMOVQ 0(R6), F8
-	ADD R7<<0, R6, R19
+at23:
+	FMOVQ 0(R9), F8
+	ADD R10<<0, R9, R19
 	FMOVQ 0(R19), F9
+	FMOVQ 0(R6), F10
+	WORD $0x4e2acd00 // fmla v0, v8, v10
+	WORD $0x4e2acd21 // fmla v1, v9, v10
+	ADD R7<<0, R6, R19
+	FMOVQ 0(R19), F10
+	WORD $0x4e2acd02 // fmla v2, v8, v10
+	WORD $0x4e2acd23 // fmla v3, v9, v10
 	ADD R7<<1, R6, R19
 	FMOVQ 0(R19), F10
+	WORD $0x4e2acd04 // fmla v4, v8, v10
+	WORD $0x4e2acd25 // fmla v5, v9, v10
 	ADD R8<<0, R6, R19
-	FMOVQ 0(R19), F11
-	FMOVQ 0(R9), F12
-	WORD $0x4e2ccd00 // fmla v0, v8, v12
-	WORD $0x4e2ccd22 // fmla v2, v9, v12
-	WORD $0x4e2ccd44 // fmla v4, v10, v12
-	WORD $0x4e2ccd66 // fmla v6, v11, v12
-	ADD R10<<0, R9, R19
-	FMOVQ 0(R19), F12
-	WORD $0x4e2ccd01 // fmla v1, v8, v12
-	WORD $0x4e2ccd23 // fmla v3, v9, v12
-	WORD $0x4e2ccd45 // fmla v5, v10, v12
-	WORD $0x4e2ccd67 // fmla v7, v11, v12
+	FMOVQ 0(R19), F10
+	WORD $0x4e2acd06 // fmla v6, v8, v10
+	WORD $0x4e2acd27 // fmla v7, v9, v10
 	ADD $16, R6
 	ADD $16, R9
 	SUBS $1, R11
-	BNE loop23
-	MOVD R3, R6
-	MOVD cStep+24(FP), R7
-	ADD R7, R7, R8
-	ADD R7, R8, R8
+	BNE at23
 	WORD $0x4e811808 // uzp1 v8, v0, v1
 	WORD $0x4e815800 // uzp2 v0, v0, v1
 	WORD $0x4e20d500 // fadd v0, v8, v0
@@ -1759,6 +3513,10 @@ loop23:
 	WORD $0x4e831864 // uzp1 v4, v3, v3
 	WORD $0x4e835863 // uzp2 v3, v3, v3
 	WORD $0x4e23d483 // fadd v3, v4, v3
+	MOVD R3, R6
+	MOVD cStep+24(FP), R7
+	ADD R7, R7, R8
+	ADD R7, R8, R8
 	FMOVD F0, 0(R6)
 	ADD R7<<0, R6, R19
 	FMOVD F1, 0(R19)
@@ -1771,7 +3529,7 @@ loop23:
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R3, R3
 	ADD R3, R3, R3
@@ -1781,7 +3539,7 @@ loop23:
 	ADD R3, R3, R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots4x3NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -1790,12 +3548,12 @@ TEXT ·dots4x3NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1816,39 +3574,35 @@ loop7:
 	MOVD bStep+40(FP), R10
 	MOVD depth+64(FP), R11
 
-loop27:
-	FMOVQ 0(R6), F12
-	ADD R7<<0, R6, R19
+at27:
+	FMOVQ 0(R9), F12
+	ADD R10<<0, R9, R19
 	FMOVQ 0(R19), F13
-	ADD R7<<1, R6, R19
+	ADD R10<<1, R9, R19
 	FMOVQ 0(R19), F14
+	FMOVQ 0(R6), F15
+	WORD $0x4e2fcd80 // fmla v0, v12, v15
+	WORD $0x4e2fcda1 // fmla v1, v13, v15
+	WORD $0x4e2fcdc2 // fmla v2, v14, v15
+	ADD R7<<0, R6, R19
+	FMOVQ 0(R19), F15
+	WORD $0x4e2fcd83 // fmla v3, v12, v15
+	WORD $0x4e2fcda4 // fmla v4, v13, v15
+	WORD $0x4e2fcdc5 // fmla v5, v14, v15
+	ADD R7<<1, R6, R19
+	FMOVQ 0(R19), F15
+	WORD $0x4e2fcd86 // fmla v6, v12, v15
+	WORD $0x4e2fcda7 // fmla v7, v13, v15
+	WORD $0x4e2fcdc8 // fmla v8, v14, v15
 	ADD R8<<0, R6, R19
 	FMOVQ 0(R19), F15
-	FMOVQ 0(R9), F16
-	WORD $0x4e30cd80 // fmla v0, v12, v16
-	WORD $0x4e30cda3 // fmla v3, v13, v16
-	WORD $0x4e30cdc6 // fmla v6, v14, v16
-	WORD $0x4e30cde9 // fmla v9, v15, v16
-	ADD R10<<0, R9, R19
-	FMOVQ 0(R19), F16
-	WORD $0x4e30cd81 // fmla v1, v12, v16
-	WORD $0x4e30cda4 // fmla v4, v13, v16
-	WORD $0x4e30cdc7 // fmla v7, v14, v16
-	WORD $0x4e30cdea // fmla v10, v15, v16
-	ADD R10<<1, R9, R19
-	FMOVQ 0(R19), F16
-	WORD $0x4e30cd82 // fmla v2, v12, v16
-	WORD $0x4e30cda5 // fmla v5, v13, v16
-	WORD $0x4e30cdc8 // fmla v8, v14, v16
-	WORD $0x4e30cdeb // fmla v11, v15, v16
+	WORD $0x4e2fcd89 // fmla v9, v12, v15
+	WORD $0x4e2fcdaa // fmla v10, v13, v15
+	WORD $0x4e2fcdcb // fmla v11, v14, v15
 	ADD $16, R6
 	ADD $16, R9
 	SUBS $1, R11
-	BNE loop27
-	MOVD R3, R6
-	MOVD cStep+24(FP), R7
-	ADD R7, R7, R8
-	ADD R7, R8, R8
+	BNE at27
 	WORD $0x4e81180c // uzp1 v12, v0, v1
 	WORD $0x4e815800 // uzp2 v0, v0, v1
 	WORD $0x4e20d580 // fadd v0, v12, v0
@@ -1885,6 +3639,10 @@ loop27:
 	WORD $0x4e841865 // uzp1 v5, v3, v4
 	WORD $0x4e845863 // uzp2 v3, v3, v4
 	WORD $0x4e23d4a3 // fadd v3, v5, v3
+	MOVD R3, R6
+	MOVD cStep+24(FP), R7
+	ADD R7, R7, R8
+	ADD R7, R8, R8
 	FMOVD F0, 0(R6)
 	MOVD $8(R6), R19
 	VST1 V0.S[2], (R19)
@@ -1909,7 +3667,7 @@ loop27:
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R3, R3
 	ADD R3, R3, R3
@@ -1919,7 +3677,7 @@ loop27:
 	ADD R3, R3, R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dots4x4NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
@@ -1928,12 +3686,12 @@ TEXT ·dots4x4NEON(SB), NOSPLIT, $0-72
 	MOVD a+8(FP), R1
 	MOVD down+48(FP), R2
 
-loop3:
+at3:
 	MOVD R0, R3
 	MOVD b+16(FP), R4
 	MOVD across+56(FP), R5
 
-loop7:
+at7:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1960,7 +3718,7 @@ loop7:
 	ADD R10, R11, R11
 	MOVD depth+64(FP), R12
 
-loop33:
+at33:
 	FMOVQ 0(R6), F16
 	ADD R7<<0, R6, R19
 	FMOVQ 0(R19), F17
@@ -1994,11 +3752,7 @@ loop33:
 	ADD $16, R6
 	ADD $16, R9
 	SUBS $1, R12
-	BNE loop33
-	MOVD R3, R6
-	MOVD cStep+24(FP), R7
-	ADD R7, R7, R8
-	ADD R7, R8, R8
+	BNE at33
 	WORD $0x4e811810 // uzp1 v16, v0, v1
 	WORD $0x4e815800 // uzp2 v0, v0, v1
 	WORD $0x4e20d600 // fadd v0, v16, v0
@@ -2035,6 +3789,10 @@ loop33:
 	WORD $0x4e841865 // uzp1 v5, v3, v4
 	WORD $0x4e845863 // uzp2 v3, v3, v4
 	WORD $0x4e23d4a3 // fadd v3, v5, v3
+	MOVD R3, R6
+	MOVD cStep+24(FP), R7
+	ADD R7, R7, R8
+	ADD R7, R8, R8
 	FMOVQ F0, 0(R6)
 	ADD R7<<0, R6, R19
 	FMOVQ F1, 0(R19)
@@ -2048,7 +3806,7 @@ loop33:
 	ADD R6, R6, R6
 	ADD R6, R4, R4
 	SUBS $1, R5
-	BNE loop7
+	BNE at7
 	MOVD cStep+24(FP), R3
 	ADD R3, R3, R3
 	ADD R3, R3, R3
@@ -2058,7 +3816,7 @@ loop33:
 	ADD R3, R3, R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func gatherNEON(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
@@ -2069,12 +3827,12 @@ TEXT ·gatherNEON(SB), NOSPLIT, $0-56
 	MOVD tableStep+32(FP), R3
 	MOVD across+48(FP), R4
 
-loop5:
+at5:
 	MOVD R0, R5
 	MOVD table+8(FP), R6
 	MOVD down+40(FP), R7
 
-loop9:
+at9:
 	MOVW 0(R1), R8
 	MUL R3, R8
 	ADD R8<<0, R6, R19
@@ -2109,11 +3867,11 @@ loop9:
 	ADD R2, R5, R5
 	ADD $16, R6
 	SUBS $1, R7
-	BNE loop9
+	BNE at9
 	ADD $16, R0
 	ADD $16, R1
 	SUBS $1, R4
-	BNE loop5
+	BNE at5
 	RET
 
 // func sigmoidNEON(x *float32, xStep, rows, blocks int)
@@ -2121,11 +3879,11 @@ TEXT ·sigmoidNEON(SB), NOSPLIT, $0-32
 	MOVD x+0(FP), R0
 	MOVD rows+16(FP), R1
 
-loop2:
+at2:
 	MOVD ZR, R2
 	MOVD blocks+24(FP), R3
 
-loop5:
+at5:
 	ADD R2<<0, R0, R19
 	FMOVQ 0(R19), F0
 	VMOVI $0, V1.B16
@@ -2332,11 +4090,11 @@ loop5:
 	FMOVQ F0, 48(R19)
 	ADD $64, R2
 	SUBS $1, R3
-	BNE loop5
+	BNE at5
 	MOVD xStep+8(FP), R2
 	ADD R2, R0, R0
 	SUBS $1, R1
-	BNE loop2
+	BNE at2
 	RET
 
 // func tanhNEON(x *float32, xStep, rows, blocks int)
@@ -2344,11 +4102,11 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-32
 	MOVD x+0(FP), R0
 	MOVD rows+16(FP), R1
 
-loop2:
+at2:
 	MOVD ZR, R2
 	MOVD blocks+24(FP), R3
 
-loop5:
+at5:
 	ADD R2<<0, R0, R19
 	FMOVQ 0(R19), F0
 	WORD $0x4e20d400 // fadd v0, v0, v0
@@ -2563,11 +4321,11 @@ loop5:
 	FMOVQ F0, 48(R19)
 	ADD $64, R2
 	SUBS $1, R3
-	BNE loop5
+	BNE at5
 	MOVD xStep+8(FP), R2
 	ADD R2, R0, R0
 	SUBS $1, R1
-	BNE loop2
+	BNE at2
 	RET
 
 // func deriveReLUNEON(grad, y *float32, gradStep, yStep, rows, blocks int)
@@ -2576,11 +4334,11 @@ TEXT ·deriveReLUNEON(SB), NOSPLIT, $0-48
 	MOVD y+8(FP), R1
 	MOVD rows+32(FP), R2
 
-loop3:
+at3:
 	MOVD ZR, R3
 	MOVD blocks+40(FP), R4
 
-loop6:
+at6:
 	ADD R3<<0, R0, R19
 	FMOVQ 0(R19), F0
 	ADD R3<<0, R1, R19
@@ -2619,13 +4377,13 @@ loop6:
 	FMOVQ F0, 48(R19)
 	ADD $64, R3
 	SUBS $1, R4
-	BNE loop6
+	BNE at6
 	MOVD gradStep+16(FP), R3
 	ADD R3, R0, R0
 	MOVD yStep+24(FP), R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func deriveSigmoidNEON(grad, y *float32, gradStep, yStep, rows, blocks int)
@@ -2634,11 +4392,11 @@ TEXT ·deriveSigmoidNEON(SB), NOSPLIT, $0-48
 	MOVD y+8(FP), R1
 	MOVD rows+32(FP), R2
 
-loop3:
+at3:
 	MOVD ZR, R3
 	MOVD blocks+40(FP), R4
 
-loop6:
+at6:
 	ADD R3<<0, R0, R19
 	FMOVQ 0(R19), F0
 	ADD R3<<0, R1, R19
@@ -2685,13 +4443,13 @@ loop6:
 	FMOVQ F0, 48(R19)
 	ADD $64, R3
 	SUBS $1, R4
-	BNE loop6
+	BNE at6
 	MOVD gradStep+16(FP), R3
 	ADD R3, R0, R0
 	MOVD yStep+24(FP), R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func deriveTanhNEON(grad, y *float32, gradStep, yStep, rows, blocks int)
@@ -2700,11 +4458,11 @@ TEXT ·deriveTanhNEON(SB), NOSPLIT, $0-48
 	MOVD y+8(FP), R1
 	MOVD rows+32(FP), R2
 
-loop3:
+at3:
 	MOVD ZR, R3
 	MOVD blocks+40(FP), R4
 
-loop6:
+at6:
 	ADD R3<<0, R0, R19
 	FMOVQ 0(R19), F0
 	ADD R3<<0, R1, R19
@@ -2751,13 +4509,13 @@ loop6:
 	FMOVQ F0, 48(R19)
 	ADD $64, R3
 	SUBS $1, R4
-	BNE loop6
+	BNE at6
 	MOVD gradStep+16(FP), R3
 	ADD R3, R0, R0
 	MOVD yStep+24(FP), R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func dropoutNEON(dst, src *float32, ramp *uint32, dstStep, srcStep, rows, blocks int, rate, gain float32, key uint32)
@@ -2775,11 +4533,11 @@ TEXT ·dropoutNEON(SB), NOSPLIT, $0-68
 	MOVD src+8(FP), R1
 	MOVD rows+40(FP), R2
 
-loop9:
+at9:
 	MOVD ZR, R3
 	MOVD blocks+48(FP), R4
 
-loop12:
+at12:
 	ADD R3<<0, R1, R19
 	FMOVQ 0(R19), F3
 	WORD $0x6e21dc63 // fmul v3, v3, v1
@@ -2882,13 +4640,13 @@ loop12:
 	WORD $0x4ea38442 // add v2, v2, v3
 	ADD $64, R3
 	SUBS $1, R4
-	BNE loop12
+	BNE at12
 	MOVD dstStep+24(FP), R3
 	ADD R3, R0, R0
 	MOVD srcStep+32(FP), R3
 	ADD R3, R1, R1
 	SUBS $1, R2
-	BNE loop9
+	BNE at9
 	RET
 
 // func softmaxNEON(x *float32, xStep, rows, blocks int)
@@ -2897,24 +4655,24 @@ TEXT ·softmaxNEON(SB), NOSPLIT, $0-32
 	MOVD ZR, R1
 	MOVD blocks+24(FP), R2
 
-loop3:
+at3:
 	ADD R1<<0, R0, R19
 	FMOVQ 0(R19), F0
 	VMOVI $0, V1.B16
 	ADD R1, R0, R3
 	MOVD rows+16(FP), R4
 
-loop8:
+at8:
 	FMOVQ 0(R3), F2
 	WORD $0x4e22f400 // fmax v0, v0, v2
 	MOVD xStep+8(FP), R5
 	ADD R5, R3, R3
 	SUBS $1, R4
-	BNE loop8
+	BNE at8
 	ADD R1, R0, R3
 	MOVD rows+16(FP), R4
 
-loop16:
+at16:
 	FMOVQ 0(R3), F2
 	WORD $0x4ea0d442 // fsub v2, v2, v0
 	MOVD $0xc2200000, R19
@@ -2963,35 +4721,35 @@ loop16:
 	MOVD xStep+8(FP), R5
 	ADD R5, R3, R3
 	SUBS $1, R4
-	BNE loop16
+	BNE at16
 	ADD R1, R0, R3
 	MOVD rows+16(FP), R4
 
-loop54:
+at54:
 	FMOVQ 0(R3), F0
 	WORD $0x6e21fc00 // fdiv v0, v0, v1
 	FMOVQ F0, 0(R3)
 	MOVD xStep+8(FP), R5
 	ADD R5, R3, R3
 	SUBS $1, R4
-	BNE loop54
+	BNE at54
 	ADD R1<<0, R0, R19
 	FMOVQ 16(R19), F0
 	VMOVI $0, V1.B16
 	ADD R1, R0, R3
 	MOVD rows+16(FP), R4
 
-loop65:
+at65:
 	FMOVQ 16(R3), F2
 	WORD $0x4e22f400 // fmax v0, v0, v2
 	MOVD xStep+8(FP), R5
 	ADD R5, R3, R3
 	SUBS $1, R4
-	BNE loop65
+	BNE at65
 	ADD R1, R0, R3
 	MOVD rows+16(FP), R4
 
-loop73:
+at73:
 	FMOVQ 16(R3), F2
 	WORD $0x4ea0d442 // fsub v2, v2, v0
 	MOVD $0xc2200000, R19
@@ -3040,35 +4798,35 @@ loop73:
 	MOVD xStep+8(FP), R5
 	ADD R5, R3, R3
 	SUBS $1, R4
-	BNE loop73
+	BNE at73
 	ADD R1, R0, R3
 	MOVD rows+16(FP), R4
 
-loop111:
+at111:
 	FMOVQ 16(R3), F0
 	WORD $0x6e21fc00 // fdiv v0, v0, v1
 	FMOVQ F0, 16(R3)
 	MOVD xStep+8(FP), R5
 	ADD R5, R3, R3
 	SUBS $1, R4
-	BNE loop111
+	BNE at111
 	ADD R1<<0, R0, R19
 	FMOVQ 32(R19), F0
 	VMOVI $0, V1.B16
 	ADD R1, R0, R3
 	MOVD rows+16(FP), R4
 
-loop122:
+at122:
 	FMOVQ 32(R3), F2
 	WORD $0x4e22f400 // fmax v0, v0, v2
 	MOVD xStep+8(FP), R5
 	ADD R5, R3, R3
 	SUBS $1, R4
-	BNE loop122
+	BNE at122
 	ADD R1, R0, R3
 	MOVD rows+16(FP), R4
 
-loop130:
+at130:
 	FMOVQ 32(R3), F2
 	WORD $0x4ea0d442 // fsub v2, v2, v0
 	MOVD $0xc2200000, R19
@@ -3117,35 +4875,35 @@ loop130:
 	MOVD xStep+8(FP), R5
 	ADD R5, R3, R3
 	SUBS $1, R4
-	BNE loop130
+	BNE at130
 	ADD R1, R0, R3
 	MOVD rows+16(FP), R4
 
-loop168:
+at168:
 	FMOVQ 32(R3), F0
 	WORD $0x6e21fc00 // fdiv v0, v0, v1
 	FMOVQ F0, 32(R3)
 	MOVD xStep+8(FP), R5
 	ADD R5, R3, R3
 	SUBS $1, R4
-	BNE loop168
+	BNE at168
 	ADD R1<<0, R0, R19
 	FMOVQ 48(R19), F0
 	VMOVI $0, V1.B16
 	ADD R1, R0, R3
 	MOVD rows+16(FP), R4
 
-loop179:
+at179:
 	FMOVQ 48(R3), F2
 	WORD $0x4e22f400 // fmax v0, v0, v2
 	MOVD xStep+8(FP), R5
 	ADD R5, R3, R3
 	SUBS $1, R4
-	BNE loop179
+	BNE at179
 	ADD R1, R0, R3
 	MOVD rows+16(FP), R4
 
-loop187:
+at187:
 	FMOVQ 48(R3), F2
 	WORD $0x4ea0d442 // fsub v2, v2, v0
 	MOVD $0xc2200000, R19
@@ -3194,21 +4952,21 @@ loop187:
 	MOVD xStep+8(FP), R5
 	ADD R5, R3, R3
 	SUBS $1, R4
-	BNE loop187
+	BNE at187
 	ADD R1, R0, R3
 	MOVD rows+16(FP), R4
 
-loop225:
+at225:
 	FMOVQ 48(R3), F0
 	WORD $0x6e21fc00 // fdiv v0, v0, v1
 	FMOVQ F0, 48(R3)
 	MOVD xStep+8(FP), R5
 	ADD R5, R3, R3
 	SUBS $1, R4
-	BNE loop225
+	BNE at225
 	ADD $64, R1
 	SUBS $1, R2
-	BNE loop3
+	BNE at3
 	RET
 
 // func squaredLossNEON(output, grad, target, weight, total *float32, blocks int, scale float32)
@@ -3225,7 +4983,7 @@ TEXT ·squaredLossNEON(SB), NOSPLIT, $0-52
 	MOVD ZR, R5
 	MOVD blocks+40(FP), R6
 
-loop9:
+at9:
 	ADD R5<<0, R0, R19
 	FMOVQ 0(R19), F2
 	ADD R5<<0, R2, R19
@@ -3296,7 +5054,7 @@ loop9:
 	FMOVQ F4, 48(R19)
 	ADD $64, R5
 	SUBS $1, R6
-	BNE loop9
+	BNE at9
 	RET
 
 // func crossEntropyNEON(output, grad, target, weight, total *float32, outputStep, gradStep, rows, blocks int, scale float32)
@@ -3313,7 +5071,7 @@ TEXT ·crossEntropyNEON(SB), NOSPLIT, $0-76
 	MOVD ZR, R5
 	MOVD blocks+64(FP), R6
 
-loop9:
+at9:
 	ADD R5<<0, R3, R19
 	FMOVQ 0(R19), F2
 	ADD R5<<0, R2, R19
@@ -3324,7 +5082,7 @@ loop9:
 	ADD R5, R1, R8
 	MOVD rows+56(FP), R9
 
-loop17:
+at17:
 	MOVD $0x7fffffff, R19
 	VDUP R19, V6.S4
 	WORD $0x4e261c66 // and v6, v3, v6
@@ -3341,7 +5099,7 @@ loop17:
 	MOVD gradStep+48(FP), R10
 	ADD R10, R8, R8
 	SUBS $1, R9
-	BNE loop17
+	BNE at17
 	ADD R5<<0, R4, R19
 	FMOVQ 0(R19), F3
 	MOVD $0x4afb0d, R19
@@ -3398,7 +5156,7 @@ loop17:
 	ADD R5, R1, R8
 	MOVD rows+56(FP), R9
 
-loop73:
+at73:
 	MOVD $0x7fffffff, R19
 	VDUP R19, V6.S4
 	WORD $0x4e261c66 // and v6, v3, v6
@@ -3415,7 +5173,7 @@ loop73:
 	MOVD gradStep+48(FP), R10
 	ADD R10, R8, R8
 	SUBS $1, R9
-	BNE loop73
+	BNE at73
 	ADD R5<<0, R4, R19
 	FMOVQ 16(R19), F3
 	MOVD $0x4afb0d, R19
@@ -3472,7 +5230,7 @@ loop73:
 	ADD R5, R1, R8
 	MOVD rows+56(FP), R9
 
-loop129:
+at129:
 	MOVD $0x7fffffff, R19
 	VDUP R19, V6.S4
 	WORD $0x4e261c66 // and v6, v3, v6
@@ -3489,7 +5247,7 @@ loop129:
 	MOVD gradStep+48(FP), R10
 	ADD R10, R8, R8
 	SUBS $1, R9
-	BNE loop129
+	BNE at129
 	ADD R5<<0, R4, R19
 	FMOVQ 32(R19), F3
 	MOVD $0x4afb0d, R19
@@ -3546,7 +5304,7 @@ loop129:
 	ADD R5, R1, R8
 	MOVD rows+56(FP), R9
 
-loop185:
+at185:
 	MOVD $0x7fffffff, R19
 	VDUP R19, V6.S4
 	WORD $0x4e261c66 // and v6, v3, v6
@@ -3563,7 +5321,7 @@ loop185:
 	MOVD gradStep+48(FP), R10
 	ADD R10, R8, R8
 	SUBS $1, R9
-	BNE loop185
+	BNE at185
 	ADD R5<<0, R4, R19
 	FMOVQ 48(R19), F3
 	MOVD $0x4afb0d, R19
@@ -3612,7 +5370,7 @@ loop185:
 	FMOVQ F2, 48(R19)
 	ADD $64, R5
 	SUBS $1, R6
-	BNE loop9
+	BNE at9
 	RET
 
 // func adamNEON(weights, grad, decay, mean, square *float32, blocks int, rate, epsilon float32)
@@ -3629,7 +5387,7 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-56
 	VDUP R19, V4.S4
 	MOVD $0x3a83126f, R19
 	VDUP R19, V5.S4
-	MOVD $0xda24260, R19
+	MOVD $0x30800000, R19
 	VDUP R19, V6.S4
 	MOVD weights+0(FP), R0
 	MOVD grad+8(FP), R1
@@ -3639,7 +5397,7 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-56
 	MOVD ZR, R5
 	MOVD blocks+40(FP), R6
 
-loop14:
+at14:
 	ADD R5<<0, R0, R19
 	FMOVQ 0(R19), F7
 	ADD R5<<0, R1, R19
@@ -3647,46 +5405,32 @@ loop14:
 	ADD R5<<0, R2, R19
 	FMOVQ 0(R19), F9
 	WORD $0x4e27cd28 // fmla v8, v9, v7
-	MOVD $0x7fffffff, R19
-	VDUP R19, V9.S4
-	WORD $0x4e291d09 // and v9, v8, v9
-	MOVD $0x26901d7d, R19
-	VDUP R19, V10.S4
-	WORD $0x6e29e549 // fcmge v9, v10, v9
-	WORD $0x4e691d08 // bic v8, v8, v9
+	WORD $0x4e26d508 // fadd v8, v8, v6
+	WORD $0x4ea6d508 // fsub v8, v8, v6
 	ADD R5<<0, R3, R19
 	FMOVQ 0(R19), F9
 	WORD $0x6e29dc49 // fmul v9, v2, v9
 	WORD $0x4e28cc69 // fmla v9, v3, v8
-	MOVD $0x7fffffff, R19
+	MOVD $0x8a6274c, R19
 	VDUP R19, V10.S4
-	WORD $0x4e2a1d2a // and v10, v9, v10
-	MOVD $0x26901d7d, R19
-	VDUP R19, V11.S4
-	WORD $0x6e2ae56a // fcmge v10, v11, v10
-	WORD $0x4e6a1d29 // bic v9, v9, v10
 	ADD R5<<0, R4, R19
-	FMOVQ 0(R19), F10
-	WORD $0x6e2adc8a // fmul v10, v4, v10
+	FMOVQ 0(R19), F11
+	WORD $0x4e2bcc8a // fmla v10, v4, v11
 	WORD $0x6e28dcab // fmul v11, v5, v8
 	WORD $0x4e28cd6a // fmla v10, v11, v8
-	WORD $0x4e26f548 // fmax v8, v10, v6
+	WORD $0x4e26d528 // fadd v8, v9, v6
+	WORD $0x4ea6d508 // fsub v8, v8, v6
 	ADD R5<<0, R3, R19
-	FMOVQ F9, 0(R19)
-	ADD R5<<0, R4, R19
 	FMOVQ F8, 0(R19)
-	WORD $0x6e29dc09 // fmul v9, v0, v9
-	WORD $0x6ea1f908 // fsqrt v8, v8
-	WORD $0x4e21d508 // fadd v8, v8, v1
-	WORD $0x6e28fd28 // fdiv v8, v9, v8
+	ADD R5<<0, R4, R19
+	FMOVQ F10, 0(R19)
+	WORD $0x6e29dc08 // fmul v8, v0, v9
+	WORD $0x6ea1f949 // fsqrt v9, v10
+	WORD $0x4e21d529 // fadd v9, v9, v1
+	WORD $0x6e29fd08 // fdiv v8, v8, v9
 	WORD $0x4ea8d4e7 // fsub v7, v7, v8
-	MOVD $0x7fffffff, R19
-	VDUP R19, V8.S4
-	WORD $0x4e281ce8 // and v8, v7, v8
-	MOVD $0x26901d7d, R19
-	VDUP R19, V9.S4
-	WORD $0x6e28e528 // fcmge v8, v9, v8
-	WORD $0x4e681ce7 // bic v7, v7, v8
+	WORD $0x4e26d4e7 // fadd v7, v7, v6
+	WORD $0x4ea6d4e7 // fsub v7, v7, v6
 	ADD R5<<0, R0, R19
 	FMOVQ F7, 0(R19)
 	ADD R5<<0, R0, R19
@@ -3696,46 +5440,32 @@ loop14:
 	ADD R5<<0, R2, R19
 	FMOVQ 16(R19), F9
 	WORD $0x4e27cd28 // fmla v8, v9, v7
-	MOVD $0x7fffffff, R19
-	VDUP R19, V9.S4
-	WORD $0x4e291d09 // and v9, v8, v9
-	MOVD $0x26901d7d, R19
-	VDUP R19, V10.S4
-	WORD $0x6e29e549 // fcmge v9, v10, v9
-	WORD $0x4e691d08 // bic v8, v8, v9
+	WORD $0x4e26d508 // fadd v8, v8, v6
+	WORD $0x4ea6d508 // fsub v8, v8, v6
 	ADD R5<<0, R3, R19
 	FMOVQ 16(R19), F9
 	WORD $0x6e29dc49 // fmul v9, v2, v9
 	WORD $0x4e28cc69 // fmla v9, v3, v8
-	MOVD $0x7fffffff, R19
+	MOVD $0x8a6274c, R19
 	VDUP R19, V10.S4
-	WORD $0x4e2a1d2a // and v10, v9, v10
-	MOVD $0x26901d7d, R19
-	VDUP R19, V11.S4
-	WORD $0x6e2ae56a // fcmge v10, v11, v10
-	WORD $0x4e6a1d29 // bic v9, v9, v10
 	ADD R5<<0, R4, R19
-	FMOVQ 16(R19), F10
-	WORD $0x6e2adc8a // fmul v10, v4, v10
+	FMOVQ 16(R19), F11
+	WORD $0x4e2bcc8a // fmla v10, v4, v11
 	WORD $0x6e28dcab // fmul v11, v5, v8
 	WORD $0x4e28cd6a // fmla v10, v11, v8
-	WORD $0x4e26f548 // fmax v8, v10, v6
+	WORD $0x4e26d528 // fadd v8, v9, v6
+	WORD $0x4ea6d508 // fsub v8, v8, v6
 	ADD R5<<0, R3, R19
-	FMOVQ F9, 16(R19)
-	ADD R5<<0, R4, R19
 	FMOVQ F8, 16(R19)
-	WORD $0x6e29dc09 // fmul v9, v0, v9
-	WORD $0x6ea1f908 // fsqrt v8, v8
-	WORD $0x4e21d508 // fadd v8, v8, v1
-	WORD $0x6e28fd28 // fdiv v8, v9, v8
+	ADD R5<<0, R4, R19
+	FMOVQ F10, 16(R19)
+	WORD $0x6e29dc08 // fmul v8, v0, v9
+	WORD $0x6ea1f949 // fsqrt v9, v10
+	WORD $0x4e21d529 // fadd v9, v9, v1
+	WORD $0x6e29fd08 // fdiv v8, v8, v9
 	WORD $0x4ea8d4e7 // fsub v7, v7, v8
-	MOVD $0x7fffffff, R19
-	VDUP R19, V8.S4
-	WORD $0x4e281ce8 // and v8, v7, v8
-	MOVD $0x26901d7d, R19
-	VDUP R19, V9.S4
-	WORD $0x6e28e528 // fcmge v8, v9, v8
-	WORD $0x4e681ce7 // bic v7, v7, v8
+	WORD $0x4e26d4e7 // fadd v7, v7, v6
+	WORD $0x4ea6d4e7 // fsub v7, v7, v6
 	ADD R5<<0, R0, R19
 	FMOVQ F7, 16(R19)
 	ADD R5<<0, R0, R19
@@ -3745,46 +5475,32 @@ loop14:
 	ADD R5<<0, R2, R19
 	FMOVQ 32(R19), F9
 	WORD $0x4e27cd28 // fmla v8, v9, v7
-	MOVD $0x7fffffff, R19
-	VDUP R19, V9.S4
-	WORD $0x4e291d09 // and v9, v8, v9
-	MOVD $0x26901d7d, R19
-	VDUP R19, V10.S4
-	WORD $0x6e29e549 // fcmge v9, v10, v9
-	WORD $0x4e691d08 // bic v8, v8, v9
+	WORD $0x4e26d508 // fadd v8, v8, v6
+	WORD $0x4ea6d508 // fsub v8, v8, v6
 	ADD R5<<0, R3, R19
 	FMOVQ 32(R19), F9
 	WORD $0x6e29dc49 // fmul v9, v2, v9
 	WORD $0x4e28cc69 // fmla v9, v3, v8
-	MOVD $0x7fffffff, R19
+	MOVD $0x8a6274c, R19
 	VDUP R19, V10.S4
-	WORD $0x4e2a1d2a // and v10, v9, v10
-	MOVD $0x26901d7d, R19
-	VDUP R19, V11.S4
-	WORD $0x6e2ae56a // fcmge v10, v11, v10
-	WORD $0x4e6a1d29 // bic v9, v9, v10
 	ADD R5<<0, R4, R19
-	FMOVQ 32(R19), F10
-	WORD $0x6e2adc8a // fmul v10, v4, v10
+	FMOVQ 32(R19), F11
+	WORD $0x4e2bcc8a // fmla v10, v4, v11
 	WORD $0x6e28dcab // fmul v11, v5, v8
 	WORD $0x4e28cd6a // fmla v10, v11, v8
-	WORD $0x4e26f548 // fmax v8, v10, v6
+	WORD $0x4e26d528 // fadd v8, v9, v6
+	WORD $0x4ea6d508 // fsub v8, v8, v6
 	ADD R5<<0, R3, R19
-	FMOVQ F9, 32(R19)
-	ADD R5<<0, R4, R19
 	FMOVQ F8, 32(R19)
-	WORD $0x6e29dc09 // fmul v9, v0, v9
-	WORD $0x6ea1f908 // fsqrt v8, v8
-	WORD $0x4e21d508 // fadd v8, v8, v1
-	WORD $0x6e28fd28 // fdiv v8, v9, v8
+	ADD R5<<0, R4, R19
+	FMOVQ F10, 32(R19)
+	WORD $0x6e29dc08 // fmul v8, v0, v9
+	WORD $0x6ea1f949 // fsqrt v9, v10
+	WORD $0x4e21d529 // fadd v9, v9, v1
+	WORD $0x6e29fd08 // fdiv v8, v8, v9
 	WORD $0x4ea8d4e7 // fsub v7, v7, v8
-	MOVD $0x7fffffff, R19
-	VDUP R19, V8.S4
-	WORD $0x4e281ce8 // and v8, v7, v8
-	MOVD $0x26901d7d, R19
-	VDUP R19, V9.S4
-	WORD $0x6e28e528 // fcmge v8, v9, v8
-	WORD $0x4e681ce7 // bic v7, v7, v8
+	WORD $0x4e26d4e7 // fadd v7, v7, v6
+	WORD $0x4ea6d4e7 // fsub v7, v7, v6
 	ADD R5<<0, R0, R19
 	FMOVQ F7, 32(R19)
 	ADD R5<<0, R0, R19
@@ -3794,51 +5510,37 @@ loop14:
 	ADD R5<<0, R2, R19
 	FMOVQ 48(R19), F9
 	WORD $0x4e27cd28 // fmla v8, v9, v7
-	MOVD $0x7fffffff, R19
-	VDUP R19, V9.S4
-	WORD $0x4e291d09 // and v9, v8, v9
-	MOVD $0x26901d7d, R19
-	VDUP R19, V10.S4
-	WORD $0x6e29e549 // fcmge v9, v10, v9
-	WORD $0x4e691d08 // bic v8, v8, v9
+	WORD $0x4e26d508 // fadd v8, v8, v6
+	WORD $0x4ea6d508 // fsub v8, v8, v6
 	ADD R5<<0, R3, R19
 	FMOVQ 48(R19), F9
 	WORD $0x6e29dc49 // fmul v9, v2, v9
 	WORD $0x4e28cc69 // fmla v9, v3, v8
-	MOVD $0x7fffffff, R19
+	MOVD $0x8a6274c, R19
 	VDUP R19, V10.S4
-	WORD $0x4e2a1d2a // and v10, v9, v10
-	MOVD $0x26901d7d, R19
-	VDUP R19, V11.S4
-	WORD $0x6e2ae56a // fcmge v10, v11, v10
-	WORD $0x4e6a1d29 // bic v9, v9, v10
 	ADD R5<<0, R4, R19
-	FMOVQ 48(R19), F10
-	WORD $0x6e2adc8a // fmul v10, v4, v10
+	FMOVQ 48(R19), F11
+	WORD $0x4e2bcc8a // fmla v10, v4, v11
 	WORD $0x6e28dcab // fmul v11, v5, v8
 	WORD $0x4e28cd6a // fmla v10, v11, v8
-	WORD $0x4e26f548 // fmax v8, v10, v6
+	WORD $0x4e26d528 // fadd v8, v9, v6
+	WORD $0x4ea6d508 // fsub v8, v8, v6
 	ADD R5<<0, R3, R19
-	FMOVQ F9, 48(R19)
-	ADD R5<<0, R4, R19
 	FMOVQ F8, 48(R19)
-	WORD $0x6e29dc09 // fmul v9, v0, v9
-	WORD $0x6ea1f908 // fsqrt v8, v8
-	WORD $0x4e21d508 // fadd v8, v8, v1
-	WORD $0x6e28fd28 // fdiv v8, v9, v8
+	ADD R5<<0, R4, R19
+	FMOVQ F10, 48(R19)
+	WORD $0x6e29dc08 // fmul v8, v0, v9
+	WORD $0x6ea1f949 // fsqrt v9, v10
+	WORD $0x4e21d529 // fadd v9, v9, v1
+	WORD $0x6e29fd08 // fdiv v8, v8, v9
 	WORD $0x4ea8d4e7 // fsub v7, v7, v8
-	MOVD $0x7fffffff, R19
-	VDUP R19, V8.S4
-	WORD $0x4e281ce8 // and v8, v7, v8
-	MOVD $0x26901d7d, R19
-	VDUP R19, V9.S4
-	WORD $0x6e28e528 // fcmge v8, v9, v8
-	WORD $0x4e681ce7 // bic v7, v7, v8
+	WORD $0x4e26d4e7 // fadd v7, v7, v6
+	WORD $0x4ea6d4e7 // fsub v7, v7, v6
 	ADD R5<<0, R0, R19
 	FMOVQ F7, 48(R19)
 	ADD $64, R5
 	SUBS $1, R6
-	BNE loop14
+	BNE at14
 	RET
 
 // func sgdNEON(weights, grad, decay, mean *float32, blocks int, rate, momentum float32)
@@ -3847,6 +5549,8 @@ TEXT ·sgdNEON(SB), NOSPLIT, $0-48
 	VDUP R19, V0.S4
 	MOVWU momentum+44(FP), R19
 	VDUP R19, V1.S4
+	MOVD $0x30800000, R19
+	VDUP R19, V2.S4
 	MOVD weights+0(FP), R0
 	MOVD grad+8(FP), R1
 	MOVD decay+16(FP), R2
@@ -3854,128 +5558,88 @@ TEXT ·sgdNEON(SB), NOSPLIT, $0-48
 	MOVD ZR, R4
 	MOVD blocks+32(FP), R5
 
-loop8:
+at9:
 	ADD R4<<0, R0, R19
-	FMOVQ 0(R19), F2
-	ADD R4<<0, R1, R19
 	FMOVQ 0(R19), F3
+	ADD R4<<0, R1, R19
+	FMOVQ 0(R19), F4
 	ADD R4<<0, R2, R19
-	FMOVQ 0(R19), F4
-	WORD $0x4e22cc83 // fmla v3, v4, v2
+	FMOVQ 0(R19), F5
+	WORD $0x4e23cca4 // fmla v4, v5, v3
 	ADD R4<<0, R3, R19
-	FMOVQ 0(R19), F4
-	WORD $0x4e24cc23 // fmla v3, v1, v4
-	MOVD $0x7fffffff, R19
-	VDUP R19, V4.S4
-	WORD $0x4e241c64 // and v4, v3, v4
-	MOVD $0x26901d7d, R19
-	VDUP R19, V5.S4
-	WORD $0x6e24e4a4 // fcmge v4, v5, v4
-	WORD $0x4e641c63 // bic v3, v3, v4
+	FMOVQ 0(R19), F5
+	WORD $0x4e25cc24 // fmla v4, v1, v5
+	WORD $0x4e22d484 // fadd v4, v4, v2
+	WORD $0x4ea2d484 // fsub v4, v4, v2
 	ADD R4<<0, R3, R19
+	FMOVQ F4, 0(R19)
+	WORD $0x6e24dc04 // fmul v4, v0, v4
+	WORD $0x4ea4d463 // fsub v3, v3, v4
+	WORD $0x4e22d463 // fadd v3, v3, v2
+	WORD $0x4ea2d463 // fsub v3, v3, v2
+	ADD R4<<0, R0, R19
 	FMOVQ F3, 0(R19)
-	WORD $0x6e23dc03 // fmul v3, v0, v3
-	WORD $0x4ea3d442 // fsub v2, v2, v3
-	MOVD $0x7fffffff, R19
-	VDUP R19, V3.S4
-	WORD $0x4e231c43 // and v3, v2, v3
-	MOVD $0x26901d7d, R19
-	VDUP R19, V4.S4
-	WORD $0x6e23e483 // fcmge v3, v4, v3
-	WORD $0x4e631c42 // bic v2, v2, v3
 	ADD R4<<0, R0, R19
-	FMOVQ F2, 0(R19)
-	ADD R4<<0, R0, R19
-	FMOVQ 16(R19), F2
-	ADD R4<<0, R1, R19
 	FMOVQ 16(R19), F3
+	ADD R4<<0, R1, R19
+	FMOVQ 16(R19), F4
 	ADD R4<<0, R2, R19
-	FMOVQ 16(R19), F4
-	WORD $0x4e22cc83 // fmla v3, v4, v2
+	FMOVQ 16(R19), F5
+	WORD $0x4e23cca4 // fmla v4, v5, v3
 	ADD R4<<0, R3, R19
-	FMOVQ 16(R19), F4
-	WORD $0x4e24cc23 // fmla v3, v1, v4
-	MOVD $0x7fffffff, R19
-	VDUP R19, V4.S4
-	WORD $0x4e241c64 // and v4, v3, v4
-	MOVD $0x26901d7d, R19
-	VDUP R19, V5.S4
-	WORD $0x6e24e4a4 // fcmge v4, v5, v4
-	WORD $0x4e641c63 // bic v3, v3, v4
+	FMOVQ 16(R19), F5
+	WORD $0x4e25cc24 // fmla v4, v1, v5
+	WORD $0x4e22d484 // fadd v4, v4, v2
+	WORD $0x4ea2d484 // fsub v4, v4, v2
 	ADD R4<<0, R3, R19
+	FMOVQ F4, 16(R19)
+	WORD $0x6e24dc04 // fmul v4, v0, v4
+	WORD $0x4ea4d463 // fsub v3, v3, v4
+	WORD $0x4e22d463 // fadd v3, v3, v2
+	WORD $0x4ea2d463 // fsub v3, v3, v2
+	ADD R4<<0, R0, R19
 	FMOVQ F3, 16(R19)
-	WORD $0x6e23dc03 // fmul v3, v0, v3
-	WORD $0x4ea3d442 // fsub v2, v2, v3
-	MOVD $0x7fffffff, R19
-	VDUP R19, V3.S4
-	WORD $0x4e231c43 // and v3, v2, v3
-	MOVD $0x26901d7d, R19
-	VDUP R19, V4.S4
-	WORD $0x6e23e483 // fcmge v3, v4, v3
-	WORD $0x4e631c42 // bic v2, v2, v3
 	ADD R4<<0, R0, R19
-	FMOVQ F2, 16(R19)
-	ADD R4<<0, R0, R19
-	FMOVQ 32(R19), F2
-	ADD R4<<0, R1, R19
 	FMOVQ 32(R19), F3
-	ADD R4<<0, R2, R19
-	FMOVQ 32(R19), F4
-	WORD $0x4e22cc83 // fmla v3, v4, v2
-	ADD R4<<0, R3, R19
-	FMOVQ 32(R19), F4
-	WORD $0x4e24cc23 // fmla v3, v1, v4
-	MOVD $0x7fffffff, R19
-	VDUP R19, V4.S4
-	WORD $0x4e241c64 // and v4, v3, v4
-	MOVD $0x26901d7d, R19
-	VDUP R19, V5.S4
-	WORD $0x6e24e4a4 // fcmge v4, v5, v4
-	WORD $0x4e641c63 // bic v3, v3, v4
-	ADD R4<<0, R3, R19
-	FMOVQ F3, 32(R19)
-	WORD $0x6e23dc03 // fmul v3, v0, v3
-	WORD $0x4ea3d442 // fsub v2, v2, v3
-	MOVD $0x7fffffff, R19
-	VDUP R19, V3.S4
-	WORD $0x4e231c43 // and v3, v2, v3
-	MOVD $0x26901d7d, R19
-	VDUP R19, V4.S4
-	WORD $0x6e23e483 // fcmge v3, v4, v3
-	WORD $0x4e631c42 // bic v2, v2, v3
-	ADD R4<<0, R0, R19
-	FMOVQ F2, 32(R19)
-	ADD R4<<0, R0, R19
-	FMOVQ 48(R19), F2
 	ADD R4<<0, R1, R19
-	FMOVQ 48(R19), F3
+	FMOVQ 32(R19), F4
 	ADD R4<<0, R2, R19
-	FMOVQ 48(R19), F4
-	WORD $0x4e22cc83 // fmla v3, v4, v2
+	FMOVQ 32(R19), F5
+	WORD $0x4e23cca4 // fmla v4, v5, v3
 	ADD R4<<0, R3, R19
-	FMOVQ 48(R19), F4
-	WORD $0x4e24cc23 // fmla v3, v1, v4
-	MOVD $0x7fffffff, R19
-	VDUP R19, V4.S4
-	WORD $0x4e241c64 // and v4, v3, v4
-	MOVD $0x26901d7d, R19
-	VDUP R19, V5.S4
-	WORD $0x6e24e4a4 // fcmge v4, v5, v4
-	WORD $0x4e641c63 // bic v3, v3, v4
+	FMOVQ 32(R19), F5
+	WORD $0x4e25cc24 // fmla v4, v1, v5
+	WORD $0x4e22d484 // fadd v4, v4, v2
+	WORD $0x4ea2d484 // fsub v4, v4, v2
 	ADD R4<<0, R3, R19
-	FMOVQ F3, 48(R19)
-	WORD $0x6e23dc03 // fmul v3, v0, v3
-	WORD $0x4ea3d442 // fsub v2, v2, v3
-	MOVD $0x7fffffff, R19
-	VDUP R19, V3.S4
-	WORD $0x4e231c43 // and v3, v2, v3
-	MOVD $0x26901d7d, R19
-	VDUP R19, V4.S4
-	WORD $0x6e23e483 // fcmge v3, v4, v3
-	WORD $0x4e631c42 // bic v2, v2, v3
+	FMOVQ F4, 32(R19)
+	WORD $0x6e24dc04 // fmul v4, v0, v4
+	WORD $0x4ea4d463 // fsub v3, v3, v4
+	WORD $0x4e22d463 // fadd v3, v3, v2
+	WORD $0x4ea2d463 // fsub v3, v3, v2
 	ADD R4<<0, R0, R19
-	FMOVQ F2, 48(R19)
+	FMOVQ F3, 32(R19)
+	ADD R4<<0, R0, R19
+	FMOVQ 48(R19), F3
+	ADD R4<<0, R1, R19
+	FMOVQ 48(R19), F4
+	ADD R4<<0, R2, R19
+	FMOVQ 48(R19), F5
+	WORD $0x4e23cca4 // fmla v4, v5, v3
+	ADD R4<<0, R3, R19
+	FMOVQ 48(R19), F5
+	WORD $0x4e25cc24 // fmla v4, v1, v5
+	WORD $0x4e22d484 // fadd v4, v4, v2
+	WORD $0x4ea2d484 // fsub v4, v4, v2
+	ADD R4<<0, R3, R19
+	FMOVQ F4, 48(R19)
+	WORD $0x6e24dc04 // fmul v4, v0, v4
+	WORD $0x4ea4d463 // fsub v3, v3, v4
+	WORD $0x4e22d463 // fadd v3, v3, v2
+	WORD $0x4ea2d463 // fsub v3, v3, v2
+	ADD R4<<0, R0, R19
+	FMOVQ F3, 48(R19)
 	ADD $64, R4
 	SUBS $1, R5
-	BNE loop8
+	BNE at9
 	RET

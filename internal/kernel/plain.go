@@ -93,6 +93,11 @@ func (plain) Derive(grad, y *Matrix, f Activation) {
 	}
 }
 
+func (d plain) MatMulDerive(c, a, b, y *Matrix, f Activation) {
+	d.MatMul(c, a, b, Identity)
+	d.Derive(c, y, f)
+}
+
 func (plain) Dropout(dst, src *Matrix, rate float32, key uint32) {
 	checkAlike(dst, src)
 	gain := 1 / (1 - rate)
@@ -172,10 +177,10 @@ func (plain) Adam(p *Params, rate, epsilon float32) {
 	p.check()
 	w, decay, mean, square := p.Weights.row(0), p.Decay.row(0), p.Mean.row(0), p.Square.row(0)
 	for j, g := range p.Grad.row(0) {
-		g = flush(g + decay[j]*w[j])
-		mean[j] = flush(Beta1*mean[j] + (1-Beta1)*g)
-		square[j] = max(Beta2*square[j]+(1-Beta2)*g*g, negligible*negligible)
-		w[j] = flush(w[j] - rate*mean[j]/(sqrt(square[j])+epsilon))
+		g = coarsen(g + decay[j]*w[j])
+		m := Beta1*mean[j] + (1-Beta1)*g
+		mean[j], square[j] = coarsen(m), Beta2*square[j]+leastSquare+(1-Beta2)*g*g
+		w[j] = coarsen(w[j] - rate*m/(sqrt(square[j])+epsilon))
 	}
 }
 
@@ -183,16 +188,11 @@ func (plain) SGD(p *Params, rate, momentum float32) {
 	p.check()
 	w, decay, mean := p.Weights.row(0), p.Decay.row(0), p.Mean.row(0)
 	for j, g := range p.Grad.row(0) {
-		mean[j] = flush(momentum*mean[j] + (g + decay[j]*w[j]))
-		w[j] = flush(w[j] - rate*mean[j])
+		mean[j] = coarsen(momentum*mean[j] + (g + decay[j]*w[j]))
+		w[j] = coarsen(w[j] - rate*mean[j])
 	}
 }
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
-func flush(x float32) float32 {
-	if math.Abs(float64(x)) <= negligible {
-		return 0
-	}
-	return x
-}
+func coarsen(x float32) float32 { return float32(x+coarsener) - coarsener }

@@ -1,9 +1,6 @@
 package kernel
 
-import (
-	"math"
-	"math/bits"
-)
+import "math/bits"
 
 // kernels is the assembly for one instruction set. Steps between rows are in
 // bytes, a block is Lanes cells, and every count is at least 1.
@@ -13,7 +10,11 @@ type kernels struct {
 
 	product [][]productTile // by the tile's rows and blocks, less one
 	dots    [][]dotsTile    // by the tile's rows and columns, less one
-	gather  func(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
+	// These are nil where a vector is only four cells.
+	wovenDots []dotsTile // by the tile's columns, less one
+	weave     func(dst, a *float32, aStep, depth int)
+
+	gather func(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
 
 	sigmoid, tanh, softmax                func(x *float32, xStep, rows, blocks int)
 	deriveReLU, deriveSigmoid, deriveTanh func(grad, y *float32, gradStep, yStep, rows, blocks int)
@@ -27,7 +28,7 @@ type kernels struct {
 
 // Each of these fills a grid of tiles, so many down and so many across.
 type (
-	productTile = func(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth int, floor float32)
+	productTile = func(c, a, b *float32, cStep, aStep, aColStep, bStep, down, across, depth, gate int, floor float32)
 	dotsTile    = func(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 )
 
@@ -38,6 +39,7 @@ type simd struct {
 	// Operands of the assembly that would otherwise be allocated at each call.
 	lastRows [Lanes]int32
 	scalar   float32
+	woven    *Matrix
 }
 
 func (m *Matrix) first() *float32 { return &m.cells[0] }
@@ -61,65 +63,6 @@ func (d *simd) Gather(dst, table *Matrix, index *Index, from, count int) {
 		clear(d.lastRows[copy(d.lastRows[:], rows[whole:]):])
 		d.gather(&dst.cells[whole], table.first(), &d.lastRows[0], dst.step(), table.step(), down, d.vectors(Lanes))
 		clearPadding(dst, count)
-	}
-}
-
-// A run is a number of equal tiles along one side of a matrix.
-type run struct{ size, count int }
-
-// nextRun covers as much as it can of n with tiles of at most that size. The
-// last two share what is left, since a small tile keeps too few sums in flight.
-func nextRun(n, most int) run {
-	switch {
-	case n <= most:
-		return run{n, 1}
-	case n <= 2*most:
-		return run{(n + 1) / 2, 2 - n%2}
-	default:
-		return run{most, int(uint32(n) / uint32(most))}
-	}
-}
-
-var noFloor = float32(math.Inf(-1))
-
-func (d *simd) MatMul(c, a, b *Matrix, f Activation) {
-	checkMatMul(c, a, b)
-	floor := noFloor
-	if f == ReLU {
-		floor = 0
-	}
-	for i := 0; i < c.shape.Rows; {
-		down := nextRun(c.shape.Rows-i, len(d.product))
-		tiles := d.product[down.size-1]
-		for j := 0; j < c.shape.Cols; {
-			across := nextRun((c.shape.Cols-j)/Lanes, len(tiles))
-			tiles[across.size-1](&c.cells[i*c.rowStep+j], &a.cells[i*a.rowStep], &b.cells[j],
-				c.step(), a.step(), 4*a.colStep, b.step(), down.count, across.count, b.shape.Rows, floor)
-			j += across.size * across.count * Lanes
-		}
-		i += down.size * down.count
-	}
-	switch f {
-	case Sigmoid:
-		d.sigmoid(c.first(), c.step(), c.shape.Rows, c.blocks())
-	case Tanh:
-		d.tanh(c.first(), c.step(), c.shape.Rows, c.blocks())
-	}
-}
-
-func (d *simd) MatMulT(c, a, b *Matrix) {
-	checkMatMulT(c, a, b)
-	depth := d.vectors(a.shape.Cols)
-	for i := 0; i < c.shape.Rows; {
-		down := nextRun(c.shape.Rows-i, len(d.dots))
-		tiles := d.dots[down.size-1]
-		for j := 0; j < c.shape.Cols; {
-			across := nextRun(c.shape.Cols-j, len(tiles))
-			tiles[across.size-1](&c.cells[i*c.rowStep+j], &a.cells[i*a.rowStep], &b.cells[j*b.rowStep],
-				c.step(), a.step(), b.step(), down.count, across.count, depth)
-			j += across.size * across.count
-		}
-		i += down.size * down.count
 	}
 }
 
@@ -167,7 +110,7 @@ func (d *simd) Clip(grad *Matrix, limit float32) {
 	d.dots[0][0](&d.scalar, g, g, 0, 0, 0, 1, 1, d.vectors(grad.shape.Cols))
 	if norm := sqrt(d.scalar); norm > limit {
 		d.scalar = limit / norm
-		d.product[0][0](g, &d.scalar, g, 0, 0, 0, 0, 1, grad.blocks(), 1, noFloor)
+		d.product[0][0](g, &d.scalar, g, 0, 0, 0, 0, 1, grad.blocks(), 1, 0, noFloor)
 	}
 }
 

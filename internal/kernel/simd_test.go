@@ -67,7 +67,7 @@ func near(got, want, absolute, relative float64) bool {
 // eachSize covers every mix of whole and partial tiles.
 func eachSize(f func(name string, rows, cols int)) {
 	for rows := 1; rows <= 26; rows++ {
-		for cols := Lanes; cols <= 7*Lanes; cols += Lanes {
+		for cols := Lanes; cols <= 9*Lanes; cols += Lanes {
 			f(fmt.Sprintf("%dx%d", rows, cols), rows, cols)
 		}
 	}
@@ -91,16 +91,18 @@ func TestMatMulAgrees(t *testing.T) {
 			for i, depth := range []int{1, 2, 7, 17} {
 				d.MatMul(o.matrix(rows, cols), o.matrix(rows, depth), o.matrix(depth, cols), Activation((i+rows)%4))
 				d.MatMul(o.matrix(rows, cols), o.matrix(depth, rows).T(), o.matrix(depth, cols), Identity)
+				y := apply(o.matrix(rows, cols), ReLU.at)
+				d.MatMulDerive(o.matrix(rows, cols), o.matrix(depth, rows).T(), o.matrix(depth, cols), y, Activation(i))
 			}
 		})
 	})
 }
 
 func TestMatMulTAgrees(t *testing.T) {
-	for rows := 1; rows <= 14; rows++ {
-		for cols := 1; cols <= 14; cols++ {
+	for rows := 1; rows <= 18; rows++ {
+		for cols := 1; cols <= 18; cols++ {
 			agree(t, fmt.Sprintf("%dx%d", rows, cols), 2e-5, func(d Device, o *operands) {
-				for depth := Lanes; depth <= 3*Lanes; depth += Lanes {
+				for depth := Lanes; depth <= shortBatch+Lanes; depth += Lanes {
 					d.MatMulT(o.matrix(rows, cols), o.matrix(rows, depth), o.matrix(cols, depth))
 				}
 			})

@@ -54,15 +54,24 @@ func (l learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (mod
 		weights := m.MLP.Init(random)
 		options.Seed = random.Uint64()
 		_, err := network.Train(ctx, weights, examples, options)
-		if errors.Is(err, nn.ErrDiverged) {
-			return nil, fmt.Errorf("%w; lower model.learning_rate or set model.clip", err)
-		}
 		if err != nil {
-			return nil, err
+			return nil, l.advise(err)
 		}
 		m.Weights = append(m.Weights, weights)
 	}
 	return m, nil
+}
+
+// advise adds what to do about a fit that diverged.
+func (l learner) advise(err error) error {
+	switch {
+	case !errors.Is(err, nn.ErrDiverged):
+		return err
+	case l.scale == model.Unscaled:
+		return fmt.Errorf("%w; set features.scale, lower model.learning_rate or set model.clip", err)
+	default:
+		return fmt.Errorf("%w; lower model.learning_rate or set model.clip", err)
+	}
 }
 
 // network checks the settings and sizes before it allocates anything.

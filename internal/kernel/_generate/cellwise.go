@@ -142,29 +142,29 @@ func adam(t target) *program {
 	p := newProgram(t, "adam", "weights, grad, decay, mean, square *float32, blocks int, rate, epsilon float32")
 	rate, epsilon := p.broadcastArg("rate"), p.broadcastArg("epsilon")
 	keep1, take1, keep2, take2 := p.number(beta1), p.number(1-beta1), p.number(beta2), p.number(1-beta2)
-	least := p.number(negligible * negligible)
+	by := p.number(coarsener)
 	p.eachVector([]string{"weights", "grad", "decay", "mean", "square"}, func(c cells) {
 		w := p.load(c["weights"])
-		g := p.flush(p.mulAdd(p.load(c["grad"]), p.load(c["decay"]), w))
-		mean := p.flush(p.mulAdd(p.do(opMul, keep1, p.load(c["mean"])), take1, g))
-		square := p.do(opMax, p.mulAdd(p.do(opMul, keep2, p.load(c["square"])), p.do(opMul, take2, g), g), least)
-		p.store(c["mean"], mean)
+		g := p.coarsen(p.mulAdd(p.load(c["grad"]), p.load(c["decay"]), w), by)
+		mean := p.mulAdd(p.do(opMul, keep1, p.load(c["mean"])), take1, g)
+		square := p.mulAdd(p.mulAdd(p.number(leastSquare), keep2, p.load(c["square"])), p.do(opMul, take2, g), g)
+		p.store(c["mean"], p.coarsen(mean, by))
 		p.store(c["square"], square)
 		move := p.do(opDiv, p.do(opMul, rate, mean), p.do(opAdd, p.do(opSqrt, square), epsilon))
-		p.store(c["weights"], p.flush(p.do(opSub, w, move)))
+		p.store(c["weights"], p.coarsen(p.do(opSub, w, move), by))
 	})
 	return p
 }
 
 func sgd(t target) *program {
 	p := newProgram(t, "sgd", "weights, grad, decay, mean *float32, blocks int, rate, momentum float32")
-	rate, momentum := p.broadcastArg("rate"), p.broadcastArg("momentum")
+	rate, momentum, by := p.broadcastArg("rate"), p.broadcastArg("momentum"), p.number(coarsener)
 	p.eachVector([]string{"weights", "grad", "decay", "mean"}, func(c cells) {
 		w := p.load(c["weights"])
 		g := p.mulAdd(p.load(c["grad"]), p.load(c["decay"]), w)
-		mean := p.flush(p.mulAdd(g, momentum, p.load(c["mean"])))
+		mean := p.coarsen(p.mulAdd(g, momentum, p.load(c["mean"])), by)
 		p.store(c["mean"], mean)
-		p.store(c["weights"], p.flush(p.do(opSub, w, p.do(opMul, rate, mean))))
+		p.store(c["weights"], p.coarsen(p.do(opSub, w, p.do(opMul, rate, mean)), by))
 	})
 	return p
 }

@@ -6,7 +6,8 @@ import "math"
 const (
 	lanes        = 16
 	maxExponent  = 40
-	negligible   = 1e-15
+	coarsener    = 0x1p-30
+	leastSquare  = 1e-33
 	beta1, beta2 = 0.9, 0.999
 )
 
@@ -68,8 +69,7 @@ func (p *program) log(x *value) *value {
 
 func (p *program) abs(x *value) *value { return p.do(opAnd, x, p.bits(1<<31-1)) }
 
-// flush rounds negligible values to 0.
-func (p *program) flush(x *value) *value { return p.clearWhere(x, p.abs(x), p.number(negligible)) }
+func (p *program) coarsen(x, by *value) *value { return p.do(opSub, p.do(opAdd, x, by), by) }
 
 // uniform hashes counters to (0, 1].
 func (p *program) uniform(h *value) *value {

@@ -1,5 +1,6 @@
 // Command _generate writes the assembly of package kernel, and its Go
-// declarations, into the folder that it is given.
+// declarations, into the folder that it is given; or, with -trees, those of
+// package tree.
 //
 // Each kernel is described once, for the vector machine of program.go. A
 // target supplies the width and the tile sizes, and turns that machine's
@@ -8,8 +9,10 @@ package main
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"go/format"
+	"io"
 	"log"
 	"os"
 	"path/filepath"
@@ -25,55 +28,61 @@ type target struct {
 	suffix, arch      string
 	width             int // lanes in a vector
 	integers, vectors int // registers
-	// The largest tiles are those whose sums and operands fit the registers.
-	productRows, productBlocks, dotsRows int
-	assemble                             func(target, []*program) ([]byte, error)
+	sums, productRows int // the most vectors in a tile that leave room for its operands; the most rows
+	assemble          func(target, []*program) ([]byte, error)
 }
 
 func (t target) bytes() int { return 4 * t.width }
 
-// dotsCols makes a row of a tile's sums fill one quad.
-const dotsCols = 4
+func (t target) quads() int { return t.width / 4 }
+
+// longestSide bounds the other sides of tiles. A row of dot products fills one quad.
+const longestSide = 4
 
 var targets = []target{
-	{suffix: "AVX2", arch: "amd64", width: 8, integers: 13, vectors: 16, productRows: 6, productBlocks: 1, dotsRows: 3, assemble: assembleX86},
-	{suffix: "AVX512", arch: "amd64", width: 16, integers: 13, vectors: 32, productRows: 8, productBlocks: 2, dotsRows: 4, assemble: assembleX86},
-	{suffix: "NEON", arch: "arm64", width: 4, integers: 16, vectors: 32, productRows: 6, productBlocks: 1, dotsRows: 4, assemble: assembleNEON},
+	{suffix: "AVX2", arch: "amd64", width: 8, integers: 13, vectors: 16, sums: 12, productRows: 6, assemble: assembleX86},
+	{suffix: "AVX512", arch: "amd64", width: 16, integers: 13, vectors: 32, sums: 16, productRows: 8, assemble: assembleX86},
+	{suffix: "NEON", arch: "arm64", width: 4, integers: 16, vectors: 32, sums: 24, productRows: 6, assemble: assembleNEON},
 }
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: go run . FOLDER")
+	trees := flag.Bool("trees", false, "write the kernels of package tree")
+	if flag.Parse(); flag.NArg() != 1 {
+		log.Fatal("usage: go run . [-trees] FOLDER")
+	}
+	generate := generateNetworks
+	if *trees {
+		generate = generateTrees
 	}
 	for _, t := range targets {
-		if err := generate(t, os.Args[1]); err != nil {
+		if err := generate(t, flag.Arg(0)); err != nil {
 			log.Fatalf("%s: %v", t.suffix, err)
 		}
 	}
 }
 
-func generate(t target, folder string) error {
-	name := strings.ToLower(t.suffix)
-	var programs []*program
-	var source bytes.Buffer
-	tiles := func(field, kind string, rows, cols int, tile func(target, int, int) *program) {
-		fmt.Fprintf(&source, "%s: [][]%s{\n", field, kind)
-		for i := range rows {
-			source.WriteString("{")
-			for j := range cols {
-				p := tile(t, i+1, j+1)
-				programs = append(programs, p)
-				fmt.Fprintf(&source, "%s,", p.name)
-			}
-			source.WriteString("},\n")
+// describe returns a target's programs, and writes the fields of the struct that lists them.
+func describe(t target, fields io.Writer) (programs []*program) {
+	tiles := func(count int, tile func(size int) *program) {
+		fmt.Fprint(fields, "{")
+		for size := 1; size <= count; size++ {
+			p := tile(size)
+			programs = append(programs, p)
+			fmt.Fprintf(fields, "%s,", p.name)
 		}
-		source.WriteString("},\n")
+		fmt.Fprintln(fields, "},")
 	}
+	fmt.Fprintln(fields, "product: [][]productTile{")
+	for rows := 1; rows <= t.productRows; rows++ {
+		tiles(min(longestSide, t.sums*t.width/lanes/rows), func(blocks int) *program { return product(t, rows, blocks) })
+	}
+	fmt.Fprintln(fields, "},\ndots: [][]dotsTile{")
+	for rows := 1; rows <= min(longestSide, t.sums/longestSide); rows++ {
+		tiles(longestSide, func(cols int) *program { return dots(t, rows, cols) })
+	}
+	fmt.Fprintln(fields, "},")
 
-	fmt.Fprintf(&source, "%s\npackage kernel\n\nvar %s = kernels{\nname: %[2]q,\nwidth: %d,\n", header, name, t.width)
-	tiles("product", "productTile", t.productRows, t.productBlocks, product)
-	tiles("dots", "dotsTile", t.dotsRows, dotsCols, dots)
-	for _, p := range []*program{
+	singles := []*program{
 		gather(t),
 		activation(t, "sigmoid", (*program).sigmoid),
 		activation(t, "tanh", (*program).tanh),
@@ -81,14 +90,32 @@ func generate(t target, folder string) error {
 		derivative(t, "deriveSigmoid", (*program).chainSigmoid),
 		derivative(t, "deriveTanh", (*program).chainTanh),
 		dropout(t), softmax(t), squaredLoss(t), crossEntropy(t), adam(t), sgd(t),
-	} {
-		programs = append(programs, p)
-		fmt.Fprintf(&source, "%s: %s,\n", strings.TrimSuffix(p.name, t.suffix), p.name)
 	}
+	if t.quads() > 1 {
+		fmt.Fprint(fields, "wovenDots: []dotsTile")
+		tiles(t.sums/wovenVectors, func(cols int) *program { return wovenDots(t, cols) })
+		singles = append(singles, weave(t))
+	}
+	for _, p := range singles {
+		fmt.Fprintf(fields, "%s: %s,\n", strings.TrimSuffix(p.name, t.suffix), p.name)
+	}
+	return append(programs, singles...)
+}
+
+func generateNetworks(t target, folder string) error {
+	name := strings.ToLower(t.suffix)
+	var source bytes.Buffer
+	fmt.Fprintf(&source, "%s\npackage kernel\n\nvar %s = kernels{\nname: %[2]q,\nwidth: %d,\n", header, name, t.width)
+	programs := describe(t, &source)
 	source.WriteString("}\n\n")
+	return write(t, folder, &source, programs)
+}
+
+// write saves the programs' assembly, and the Go source with their declarations added.
+func write(t target, folder string, source *bytes.Buffer, programs []*program) error {
 	for _, p := range programs {
 		p.allocate()
-		fmt.Fprintf(&source, "func %s(%s)\n", p.name, p.signature)
+		fmt.Fprintf(source, "func %s(%s)\n", p.name, p.signature)
 	}
 
 	declarations, err := format.Source(source.Bytes())
@@ -99,7 +126,7 @@ func generate(t target, folder string) error {
 	if err != nil {
 		return err
 	}
-	stem := filepath.Join(folder, name+"_"+t.arch)
+	stem := filepath.Join(folder, strings.ToLower(t.suffix)+"_"+t.arch)
 	if err := os.WriteFile(stem+".go", declarations, 0o644); err != nil {
 		return err
 	}

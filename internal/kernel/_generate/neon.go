@@ -22,6 +22,7 @@ var neonForms = map[op]struct {
 	opCompare:    {"fcmge", 0x6e20e400},
 	opClear:      {"bic", 0x4e601c00},
 	opAddInt:     {"add", 0x4ea08400},
+	opSubInt:     {"sub", 0x6ea08400},
 	opMulInt:     {"mul", 0x4ea09c00},
 	opAnd:        {"and", 0x4e201c00},
 	opXor:        {"eor", 0x6e201c00},
@@ -81,11 +82,17 @@ func (n *neon) integer(in instruction) {
 	case opRowOffset:
 		n.line("MOVW %s, R%d", n.mem(in.mem), in.dst.register)
 		n.line("MUL R%d, R%d", in.src[0].register, in.dst.register)
-	case opLoop:
-		fmt.Fprintf(n, "\nloop%d:\n", in.imm)
+	case opJump:
+		n.line("B at%d", in.imm)
+	case opJumpIfNought:
+		n.line("CBZ R%d, at%d", in.src[0].register, in.imm)
+	case opPrefetch:
+		n.line("PRFM %s, PLDL2KEEP", n.mem(in.mem))
+	case opLabel:
+		fmt.Fprintf(n, "\nat%d:\n", in.imm)
 	case opNext:
 		n.line("SUBS $1, R%d", in.dst.register)
-		n.line("BNE loop%d", in.imm)
+		n.line("BNE at%d", in.imm)
 	}
 }
 

@@ -18,7 +18,10 @@ const (
 	opSum
 	opAdvance
 	opRowOffset // dst = the int32 at the address, times src
-	opLoop
+	opPrefetch
+	opLabel
+	opJump
+	opJumpIfNought
 	opNext
 
 	// Vectors to and from memory.
@@ -26,6 +29,7 @@ const (
 	opStore
 	opStoreFirst // imm cells, at most 4
 	opBroadcast
+	opBroadcastQuad
 	opBroadcastArg
 	opConstant
 	opZero
@@ -44,6 +48,7 @@ const (
 
 	// On uint32 lanes.
 	opAddInt
+	opSubInt
 	opMulInt
 	opAnd
 	opXor
@@ -195,7 +200,7 @@ func (p *program) clearWhere(x, low, high *value) *value {
 // repeat runs body as many times as an argument says, which is at least once.
 func (p *program) repeat(count string, body func()) {
 	left, start := p.arg(count), len(p.code)
-	p.emit(instruction{op: opLoop, imm: start})
+	p.emit(instruction{op: opLabel, imm: start})
 	body()
 	p.emit(instruction{op: opNext, dst: left, imm: start})
 	for _, v := range p.values {
@@ -203,6 +208,18 @@ func (p *program) repeat(count string, body func()) {
 			v.last = len(p.code) // the next round needs it again
 		}
 	}
+}
+
+// branch runs one body or the other, by whether x is 0. Neither leaves a value behind.
+func (p *program) branch(x *value, ifSet, ifNought func()) {
+	here := len(p.code)
+	middle, end := here, here+1 // labels need only be unique
+	p.emit(instruction{op: opJumpIfNought, src: []*value{x}, imm: middle})
+	ifSet()
+	p.emit(instruction{op: opJump, imm: end})
+	p.emit(instruction{op: opLabel, imm: middle})
+	ifNought()
+	p.emit(instruction{op: opLabel, imm: end})
 }
 
 // allocate gives each value a register. A result may take over that of an operand.

@@ -75,7 +75,7 @@ func (x x86) mem(a address) operand.Mem {
 }
 
 func (x x86) integer(in instruction) {
-	label := fmt.Sprint("loop", in.imm)
+	label := fmt.Sprint("at", in.imm)
 	switch in.op {
 	case opArg:
 		x.MOVQ(operand.NewParamAddr(in.arg.name, in.arg.offset), x.reg(in.dst))
@@ -90,8 +90,15 @@ func (x x86) integer(in instruction) {
 	case opRowOffset:
 		x.MOVLQSX(x.mem(in.mem), x.reg(in.dst))
 		x.IMULQ(x.reg(in.src[0]), x.reg(in.dst))
-	case opLoop:
+	case opPrefetch:
+		x.PREFETCHT1(x.mem(in.mem))
+	case opLabel:
 		x.Label(label)
+	case opJump:
+		x.JMP(operand.LabelRef(label))
+	case opJumpIfNought:
+		x.TESTQ(x.reg(in.src[0]), x.reg(in.src[0]))
+		x.JZ(operand.LabelRef(label))
 	case opNext:
 		x.DECQ(x.reg(in.dst))
 		x.JNZ(operand.LabelRef(label))
@@ -119,6 +126,12 @@ func (x x86) transfer(in instruction) {
 		}
 	case opBroadcast:
 		x.VBROADCASTSS(x.mem(in.mem), x.reg(in.dst))
+	case opBroadcastQuad:
+		if x.width == 16 {
+			x.VBROADCASTF32X4(x.mem(in.mem), x.reg(in.dst))
+		} else {
+			x.VBROADCASTF128(x.mem(in.mem), x.reg(in.dst))
+		}
 	case opBroadcastArg:
 		x.VBROADCASTSS(operand.NewParamAddr(in.arg.name, in.arg.offset), x.reg(in.dst))
 	case opConstant:
@@ -148,6 +161,7 @@ func (x x86) arithmetic(in instruction) {
 		opCompare:    func() { x.VCMPPS(lessOrEqual, b, a, dst) },
 		opClear:      func() { x.VANDNPS(a, b, dst) },
 		opAddInt:     func() { x.VPADDD(b, a, dst) },
+		opSubInt:     func() { x.VPSUBD(b, a, dst) },
 		opMulInt:     func() { x.VPMULLD(b, a, dst) },
 		opAnd:        func() { x.VANDPS(b, a, dst) },
 		opXor:        func() { x.VXORPS(b, a, dst) },

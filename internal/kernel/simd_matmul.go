@@ -1,0 +1,92 @@
+package kernel
+
+import (
+	"math"
+	"runtime"
+	"unsafe"
+)
+
+// nextTiles covers as much as it can of a length n with equal tiles of at most
+// that size. The last two share what is left, since a small tile keeps too few
+// sums in flight.
+func nextTiles(n, most int) (size, count int) {
+	switch {
+	case n <= most:
+		return n, 1
+	case n <= 2*most:
+		return (n + 1) >> 1, 2 - n&1
+	default:
+		return most, int(uint32(n) / uint32(most))
+	}
+}
+
+var noFloor = float32(math.Inf(-1))
+
+func (d *simd) MatMul(c, a, b *Matrix, f Activation) {
+	if f == ReLU {
+		d.multiply(c, a, b, 0, 0)
+		return
+	}
+	d.multiply(c, a, b, 0, noFloor)
+	switch f {
+	case Sigmoid:
+		d.sigmoid(c.first(), c.step(), c.shape.Rows, c.blocks())
+	case Tanh:
+		d.tanh(c.first(), c.step(), c.shape.Rows, c.blocks())
+	}
+}
+
+func (d *simd) MatMulDerive(c, a, b, y *Matrix, f Activation) {
+	if f != ReLU || c.rowStep != y.rowStep {
+		d.multiply(c, a, b, 0, noFloor)
+		d.Derive(c, y, f)
+		return
+	}
+	checkAlike(c, y)
+	// Cells are on the heap, where nothing moves, so the distance holds.
+	d.multiply(c, a, b, int(uintptr(unsafe.Pointer(y.first()))-uintptr(unsafe.Pointer(c.first()))), noFloor)
+	runtime.KeepAlive(y)
+}
+
+// multiply sets c = a·b, raised to floor. Given a gate, it instead clears the
+// cells whose counterparts that many bytes away are not positive.
+func (d *simd) multiply(c, a, b *Matrix, gate int, floor float32) {
+	checkMatMul(c, a, b)
+	for i := 0; i < c.shape.Rows; {
+		rows, down := nextTiles(c.shape.Rows-i, len(d.product))
+		tiles := d.product[rows-1]
+		for j := 0; j < c.shape.Cols; {
+			blocks, across := nextTiles((c.shape.Cols-j)/Lanes, len(tiles))
+			tiles[blocks-1](&c.cells[i*c.rowStep+j], &a.cells[i*a.rowStep], &b.cells[j],
+				c.step(), a.step(), 4*a.colStep, b.step(), down, across, b.shape.Rows, gate, floor)
+			j += blocks * across * Lanes
+		}
+		i += rows * down
+	}
+}
+
+// shortBatch is the widest batch for which weaving repays its cost.
+const shortBatch = 4 * Lanes
+
+// wovenRows is the height of the band that weave takes: two vectors, of four cells a row.
+func (k *kernels) wovenRows() int { return k.width / 2 }
+
+func (d *simd) MatMulT(c, a, b *Matrix) {
+	checkMatMulT(c, a, b)
+	depth, weaving := d.vectors(a.shape.Cols), d.weave != nil && a.shape.Cols <= shortBatch
+	for i := 0; i < c.shape.Rows; {
+		left := &a.cells[i*a.rowStep]
+		rows, down := nextTiles(c.shape.Rows-i, len(d.dots))
+		tiles := d.dots[rows-1]
+		if weaving && c.shape.Rows-i >= d.wovenRows() {
+			d.weave(d.woven.first(), left, a.step(), depth)
+			left, rows, down, tiles = d.woven.first(), d.wovenRows(), 1, d.wovenDots
+		}
+		for j := 0; j < c.shape.Cols; {
+			cols, across := nextTiles(c.shape.Cols-j, len(tiles))
+			tiles[cols-1](&c.cells[i*c.rowStep+j], left, &b.cells[j*b.rowStep], c.step(), a.step(), b.step(), down, across, depth)
+			j += cols * across
+		}
+		i += rows * down
+	}
+}

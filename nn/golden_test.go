@@ -1,0 +1,64 @@
+package nn
+
+import (
+	"encoding/json"
+	"math"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/assay/assay/internal/kernel"
+)
+
+// testdata/golden.py wrote the file, with PyTorch in double precision.
+func TestTrainingFollowsPyTorch(t *testing.T) {
+	var golden struct {
+		Batch   int
+		Inputs  [][]float32
+		Weights []float32
+		Order   [][]int32
+		Cases   []struct {
+			MLP
+			Optimizer           string
+			Rate, L2, Clip      float64
+			Targets, Start, End []float32
+			Losses              []float64
+		}
+	}
+	raw, err := os.ReadFile("testdata/golden.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal(raw, &golden); err != nil || len(golden.Cases) == 0 {
+		t.Fatalf("%d cases: %v", len(golden.Cases), err)
+	}
+	for _, d := range kernel.Paths() {
+		for k, c := range golden.Cases {
+			c.Inputs = len(golden.Inputs[0])
+			n := newOn(d, c.MLP, golden.Batch)
+			table := n.NewTable(len(golden.Inputs), func(i int, inputs []float32) (float32, float32) {
+				copy(inputs, golden.Inputs[i])
+				return c.Targets[i], golden.Weights[i]
+			})
+			weights := slices.Clone(c.Start)
+			history, err := n.Train(t.Context(), weights, table, Options{
+				Optimizer: map[string]Optimizer{"adam": Adam{c.Rate}, "sgd": SGD{c.Rate, 0.9}}[c.Optimizer],
+				Epochs:    len(c.Losses), L2: c.L2, Clip: c.Clip,
+				Order: func(epoch int) []int32 { return golden.Order[epoch-1] },
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for i, want := range c.Losses {
+				if got := history.Epochs[i].Loss; !(math.Abs(got-want) < 2e-6) {
+					t.Errorf("%s, case %d: the loss of epoch %d is %v, want %v", d.Name(), k, i+1, got, want)
+				}
+			}
+			for i, want := range c.End {
+				if !(math.Abs(float64(weights[i]-want)) < 5e-6) {
+					t.Errorf("%s, case %d: weight %d ends at %v, want %v", d.Name(), k, i, weights[i], want)
+				}
+			}
+		}
+	}
+}
