@@ -14,6 +14,9 @@ type Dataset struct {
 
 	Features []string  // the names of the matrix's columns
 	Matrix   []float32 // row-major; a symbol's rows are adjacent and in time order
+	// Categorical marks the columns whose values name a category and have no
+	// order. It is nil if there are none. Only trees heed it.
+	Categorical []bool
 
 	Bar    []int32 // when the row's features are known
 	Symbol []int32
@@ -74,14 +77,19 @@ func (d Dataset) PurgedTail(share float64) (head, tail Dataset) {
 }
 
 // Trainable reports why the view cannot be learned from, if it cannot.
-func (d Dataset) Trainable() error {
+func (d Dataset) Trainable() error { return d.trainable(false) }
+
+// TrainableWithMissing is Trainable for a [MissingLearner]: a feature may be NaN.
+func (d Dataset) TrainableWithMissing() error { return d.trainable(true) }
+
+func (d Dataset) trainable(missing bool) error {
 	if d.Len() < 2 {
 		return fmt.Errorf("there are %d training rows, and a fit needs at least 2", d.Len())
 	}
 	for _, r := range d.Rows {
 		// x-x is 0 for every finite x, and NaN otherwise.
 		for j, x := range d.Row(r) {
-			if x-x != 0 {
+			if x-x != 0 && (!missing || math.IsInf(float64(x), 0)) {
 				return fmt.Errorf("feature %s is %v on a training row; guard its division or logarithm", d.Features[j], x)
 			}
 		}

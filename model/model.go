@@ -15,6 +15,14 @@ type Learner interface {
 	Fit(ctx context.Context, train Dataset, seed uint64) (Model, error)
 }
 
+// MissingLearner is a learner that, like its models, takes a feature that is
+// NaN to be missing, and so can be given rows that others cannot.
+type MissingLearner interface {
+	Learner
+	// TakesMissing does nothing but mark the learner.
+	TakesMissing()
+}
+
 // Model is a fitted learner: plain data that survives encoding/json, and safe
 // for concurrent use.
 type Model interface {

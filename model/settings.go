@@ -8,7 +8,7 @@ import (
 
 // Settings is the [model] table of a study. Each kind reads the keys that apply to it.
 type Settings struct {
-	Kind         string   `toml:"kind"          comment:"mlp, ridge, logistic or rsi"`
+	Kind         string   `toml:"kind"          comment:"mlp, gbm, ridge, logistic or rsi"`
 	Hidden       []int    `toml:"hidden"        comment:"units in each hidden layer"`
 	Activation   string   `toml:"activation"    comment:"relu, sigmoid or tanh"`
 	L2           *float64 `toml:"l2,omitempty"  comment:"weight decay; left out, it is 0.01, or 0.003 for classes, and ridge tunes its own"`
@@ -23,14 +23,23 @@ type Settings struct {
 	Patience     int      `toml:"patience"      comment:"epochs without a better validation loss before stopping; 0 for no early stopping"`
 	MinEpochs    int      `toml:"min_epochs"    comment:"first epoch that early stopping may keep"`
 	Seeds        int      `toml:"seeds"         comment:"networks whose forecasts are averaged"`
+
+	Trees        int     `toml:"trees"         comment:"gbm: most rounds of boosting"`
+	Leaves       int     `toml:"leaves"        comment:"gbm: most leaves in a tree; each fold also tries smaller trees"`
+	Shrinkage    float64 `toml:"shrinkage"     comment:"gbm: share of each tree's correction that is applied"`
+	MinLeaf      int     `toml:"min_leaf"      comment:"gbm: fewest rows in a leaf"`
+	RowShare     float64 `toml:"row_share"     comment:"gbm: share of the rows that each tree learns from"`
+	ColumnShare  float64 `toml:"column_share"  comment:"gbm: share of the features that each tree may split on"`
+	TreePatience int     `toml:"tree_patience" comment:"gbm: rounds without a better validation loss before stopping; 0 for no early stopping or tuning"`
 }
 
-// Defaults returns the settings of a small, well regularised network.
+// Defaults returns the settings of a small, well regularised network, and of cautious trees.
 func Defaults() Settings {
 	return Settings{
 		Kind: "mlp", Hidden: []int{16}, Activation: "relu",
 		Optimizer: "adam", LearningRate: 0.003, Momentum: 0.9, Batch: 128, Epochs: 60,
 		Validation: 0.2, Patience: 10, MinEpochs: 20, Seeds: 5,
+		Trees: 200, Leaves: 16, Shrinkage: 0.03, MinLeaf: 50, RowShare: 0.5, ColumnShare: 0.8, TreePatience: 30,
 	}
 }
 
@@ -69,5 +78,12 @@ func (s Settings) Validate() error {
 		setting.Between("model.patience", s.Patience, 0, 100_000),
 		setting.Between("model.min_epochs", s.MinEpochs, 0, 100_000),
 		setting.Between("model.seeds", s.Seeds, 1, 100),
+		setting.Between("model.trees", s.Trees, 1, 10_000),
+		setting.Between("model.leaves", s.Leaves, 2, 256),
+		setting.Between("model.shrinkage", s.Shrinkage, 1e-4, 1),
+		setting.Between("model.min_leaf", s.MinLeaf, 1, 1_000_000),
+		setting.Between("model.row_share", s.RowShare, 0.01, 1),
+		setting.Between("model.column_share", s.ColumnShare, 0.01, 1),
+		setting.Between("model.tree_patience", s.TreePatience, 0, 10_000),
 	)
 }

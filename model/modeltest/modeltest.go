@@ -190,9 +190,14 @@ func refusesBadRows(t *testing.T, s subject) {
 	if _, err := s.learner.Fit(t.Context(), s.data.View(nil), 1); err == nil {
 		t.Error("fitted no rows")
 	}
+	_, takesMissing := s.learner.(model.MissingLearner)
 	s.data.Row(5)[1] = float32(math.NaN())
+	if _, err := s.learner.Fit(t.Context(), s.data, 1); (err == nil) != takesMissing {
+		t.Errorf("a missing feature gave the error %v", err)
+	}
+	s.data.Row(5)[1] = float32(math.Inf(1))
 	if _, err := s.learner.Fit(t.Context(), s.data, 1); err == nil {
-		t.Error("fitted a missing feature")
+		t.Error("fitted an infinite feature")
 	}
 }
 
