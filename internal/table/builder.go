@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -14,6 +15,8 @@ type builder struct {
 	jumps   []jump
 	remarks []remark
 	short   Cells // rows with too few fields
+
+	collected int // the count of rows at the last garbage collection
 }
 
 // A remark is a line among the rows that holds no data.
@@ -47,7 +50,15 @@ func (b *builder) add(fields []string, line int) error {
 		}
 	}
 	for i, field := range upTo(fields, width) {
-		b.columns[i].add(field)
+		c := &b.columns[i]
+		if c.Kind == Number { // most cells, in one call
+			if v, st, ok := parsePlain(field); ok && (st != eitherPoint || c.style&decimalPoint != 0) {
+				c.style |= st
+				c.addNumber(v)
+				continue
+			}
+		}
+		c.add(field)
 	}
 	b.endRow(line)
 	return nil
@@ -101,7 +112,18 @@ func (b *builder) absorb(part *builder, total int) error {
 	b.short.include(part.short, b.rows)
 	b.rows += part.rows
 	part.rows, part.jumps, part.remarks, part.short = 0, part.jumps[:0], part.remarks[:0], Cells{}
+	b.collectGarbage()
 	return nil
+}
+
+// collectGarbage frees the strings of the rows read so far. Left alone, the
+// collector would let them grow as large as the columns.
+func (b *builder) collectGarbage() {
+	const least = 1 << 20 // cells
+	if fresh := b.rows - b.collected; fresh*len(b.columns) > least && fresh > b.rows/16 {
+		runtime.GC()
+		b.collected = b.rows
+	}
 }
 
 func checkSize(rows, columns int) error {

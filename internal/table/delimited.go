@@ -138,12 +138,12 @@ func (d *delimited) work(ctx context.Context) error {
 }
 
 // expectedRows extrapolates from the share of the input that has been read, so
-// that columns are allocated once. Room that is never written costs no memory.
+// that columns are allocated once.
 func expectedRows(rows int, share float64) int {
 	if share <= 0 {
 		return rows + rows/2
 	}
-	return int(min(float64(rows)/share*1.15, MaxCells))
+	return int(min(float64(rows)/share*1.08, MaxCells))
 }
 
 func (d *delimited) parse(b block, into *builder) error {
@@ -174,7 +174,8 @@ func (b block) records(separator byte, yield func(fields []string, line int) err
 	open := func(text []byte) *csv.Reader {
 		r := csv.NewReader(bytes.NewReader(text))
 		r.Comma, r.FieldsPerRecord, r.ReuseRecord = rune(separator), -1, true
-		r.TrimLeadingSpace = separator == ' ' || separator != '\t' && bytes.Contains(text, []byte(` "`))
+		r.LazyQuotes = bytes.IndexByte(text, '"') < 0 // saves searching each field for one
+		r.TrimLeadingSpace = separator == ' ' || separator != '\t' && !r.LazyQuotes && bytes.Contains(text, []byte(` "`))
 		return r
 	}
 	r := open(b.text)

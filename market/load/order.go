@@ -149,7 +149,9 @@ func (o *order) gather(ctx context.Context, columns [][]float64) error {
 	var spare []float64
 	for i, from := range columns {
 		if inPlace {
-			pick(from, from, o.rows)
+			if cells < len(from) {
+				pick(from, from, o.rows)
+			}
 			columns[i] = from[:cells:cells]
 			continue
 		}

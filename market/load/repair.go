@@ -37,12 +37,21 @@ func (p *part) repair(w *warnings) error {
 	p.columns = slices.DeleteFunc(p.columns, func(c market.Column) bool {
 		return slices.Contains(barRoles, Role(c.Name)) && !slices.ContainsFunc(c.Values, isPositive)
 	})
+	return p.widenRanges(w)
+}
+
+// widenRanges makes each bar's high and low enclose its other prices.
+func (p *part) widenRanges(w *warnings) error {
 	highs, lows := p.column(RoleHigh), p.column(RoleLow)
 	if highs == nil && lows == nil {
 		return nil
 	}
 	opens, closes := p.column(RoleOpen), p.column(RoleClose)
+	whole := opens != nil && highs != nil && lows != nil
 	widened := p.scan(func(cell int) bool {
+		if whole && lows[cell] <= opens[cell] && opens[cell] <= highs[cell] && lows[cell] <= closes[cell] && closes[cell] <= highs[cell] {
+			return false
+		}
 		top, bottom := closes[cell], closes[cell]
 		for _, prices := range [...][]float64{opens, highs, lows} {
 			if prices != nil && prices[cell] > top {

@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -97,6 +98,12 @@ func (sh *sheet) arrange(ctx context.Context, k keys, columns []int) (*order, er
 			r.differing.count, sh.Where(r.rows[0]), sh.Where(r.rows[1]), r.differing.first)
 	}
 	r.all.report(&sh.warnings, "where a time is repeated, the later row is kept")
+	if k.times.Times = nil; k.symbols != nil {
+		k.symbols.Codes = nil
+	}
+	if sh.Rows > 1<<20 {
+		runtime.GC() // so that gathering reuses the room that the keys took
+	}
 	if err := o.gather(ctx, values); err != nil {
 		return nil, err
 	}
