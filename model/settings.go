@@ -39,7 +39,7 @@ func Defaults() Settings {
 		Kind: "mlp", Hidden: []int{16}, Activation: "relu",
 		Optimizer: "adam", LearningRate: 0.003, Momentum: 0.9, Batch: 128, Epochs: 60,
 		Validation: 0.2, Patience: 10, MinEpochs: 20, Seeds: 5,
-		Trees: 200, Leaves: 16, Shrinkage: 0.03, MinLeaf: 50, RowShare: 0.5, ColumnShare: 0.8, TreePatience: 30,
+		Trees: 200, Leaves: 16, Shrinkage: 0.03, MinLeaf: 30, RowShare: 0.5, ColumnShare: 0.8, TreePatience: 30,
 	}
 }
 

@@ -67,6 +67,8 @@ func (a *accumulator) gather(rows []int32, pairs []pair) {
 	}
 }
 
+// pick is kept out of line so that its loop has the registers to itself.
+//
 //go:noinline
 func pick[T pair | uint64](dst, src []T, rows []int32, stride int) {
 	dst = dst[:len(rows)]

@@ -42,8 +42,7 @@ func (b *booster) round() []Tree {
 		tree := Tree{Splits: b.grow(b.random.Uint64())}
 		tree.Leaves = make([]float32, len(tree.Splits)+1)
 		for i := range tree.Leaves {
-			tree.Leaves[i] = float32(b.Shrinkage * unit * float64(b.step(b.leaves[i].total)))
-			b.effects[i] = b.objective.effect(tree.Leaves[i])
+			tree.Leaves[i], b.effects[i] = b.objective.leaf(b.Shrinkage * unit * float64(b.step(b.leaves[i].total)))
 		}
 		b.workers.blocks(0, b.watch.to, func(from, to int) { b.objective.add(output, from, b.leafOf[from:to], &b.effects) })
 		trees[output] = tree

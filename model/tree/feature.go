@@ -2,12 +2,15 @@ package tree
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 )
 
-// missingBin holds NaN, and any category too rare for a bin of its own.
-const missingBin = 0
+const (
+	missingBin = 0   // holds NaN, and any category too rare for a bin of its own
+	maxBins    = 255 // beside that one
+)
 
 // A feature says how one column's values are sorted into bins.
 type feature struct {
@@ -31,11 +34,11 @@ func valueOf(key uint32) float32 {
 
 func isMissing(x float32) bool { return x != x }
 
-// newFeature makes at most that many bins from the sorted keys of a sample.
+// newFeature places bins, at most that many for a number, by the sorted keys of a sample.
 func newFeature(sorted []uint32, bins int, categorical bool) feature {
 	f := feature{categorical: categorical}
 	if categorical {
-		f.edges = commonest(sorted, bins)
+		f.edges = commonest(sorted, maxBins)
 	} else {
 		f.edges = quantiles(sorted, bins)
 	}
@@ -55,7 +58,7 @@ type run struct {
 }
 
 // runs yields those of sorted keys, in order.
-func runs(sorted []uint32) func(yield func(run) bool) {
+func runs(sorted []uint32) iter.Seq[run] {
 	return func(yield func(run) bool) {
 		for from, to := 0, 1; from < len(sorted); from, to = to, to+1 {
 			for to < len(sorted) && sorted[to] == sorted[from] {

@@ -23,8 +23,8 @@ func (h histogram) group(t *table, g int) *[256][groupSize]pair {
 	return (*[256][groupSize]pair)(h[g*t.bins:][:256])
 }
 
-// assembly holds faster forms of the methods of the same names. The loops in
-// plain Go are their reference.
+// assembly holds faster forms of the methods of the same names, whose loops in
+// plain Go are their reference. prefetch, which changes no result, has none.
 type assembly struct {
 	usable        bool
 	add, subtract func(dst, src *pair, bins int)

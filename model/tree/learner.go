@@ -16,7 +16,7 @@ import (
 type Learner struct {
 	Rounds    int     // the most; each adds a tree, or one a class where there are over two
 	Leaves    int     // the most in a tree
-	Bins      int     // the most for a feature's values
+	Bins      int     // the most for a feature that is a number
 	Shrinkage float64 // multiplies each leaf's value
 
 	// These two count rows by their hessians. A row counts its weight over the
@@ -38,12 +38,14 @@ type Learner struct {
 
 var _ model.MissingLearner = Learner{}
 
-// New returns the learner that a study describes, on one thread.
+// New returns the learner that a study describes, on one thread. What a study
+// cannot set suits labels that are mostly noise: coarse bins, leaves shrunk hard
+// towards 0, and some trees kept whatever a short, noisy tail says of them.
 func New(s model.Settings) Learner {
 	return Learner{
-		Rounds: s.Trees, Leaves: s.Leaves, Bins: 63, Shrinkage: s.Shrinkage,
-		MinLeaf: float64(s.MinLeaf), L2: 100, RowShare: s.RowShare, ColumnShare: s.ColumnShare,
-		Patience: s.TreePatience, Validation: s.Validation, MinRounds: 20,
+		Rounds: s.Trees, Leaves: s.Leaves, Bins: 31, Shrinkage: s.Shrinkage,
+		MinLeaf: float64(s.MinLeaf), L2: 200, RowShare: s.RowShare, ColumnShare: s.ColumnShare,
+		Patience: s.TreePatience, Validation: s.Validation, MinRounds: 40,
 	}
 }
 
@@ -54,7 +56,7 @@ func (l Learner) validate() error {
 	return cmp.Or(
 		setting.Between("model.trees", l.Rounds, 1, 10_000),
 		setting.Between("model.leaves", l.Leaves, 2, 256),
-		setting.Between("bins", l.Bins, 2, 255),
+		setting.Between("bins", l.Bins, 2, maxBins),
 		setting.Between("model.shrinkage", l.Shrinkage, 1e-4, 1),
 		setting.Between("model.min_leaf", l.MinLeaf, 1, 1e6),
 		setting.Between("l2", l.L2, 0, 1e9),
@@ -72,8 +74,8 @@ func (l Learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (mod
 	if len(train.Features) == 0 {
 		return nil, setting.Errorf("features.use", "trees need at least one feature")
 	}
-	if !hasWeight(train) {
-		return nil, errors.New("every training row has a weight of 0")
+	if !hasWeight(train) || slices.ContainsFunc(train.Rows, func(row int32) bool { return !isWeight(train.WeightOf(row)) }) {
+		return nil, errors.New("the training rows' weights must be finite, none negative and not all 0")
 	}
 	f := fit{ctx: ctx, seed: seed, workers: newCrew(l.Threads, train.Len())}
 	defer f.workers.close()
@@ -83,7 +85,7 @@ func (l Learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (mod
 		l = f.tune(l)
 	}
 	b := newBooster(l, f.data, f.table, train.Len(), 0, seed, f.workers)
-	m := &Model{Scorer: model.FitScorer(train), Base: b.base}
+	m := &Model{Features: len(train.Features), Scorer: model.FitScorer(train), Base: b.base}
 	for round := 0; round < l.Rounds && ctx.Err() == nil; round++ {
 		m.Trees = append(m.Trees, b.round()...)
 	}
@@ -114,6 +116,8 @@ func (l Learner) arrange(train model.Dataset) (ordered model.Dataset, headRows, 
 	}
 	return train.View(rows), head.Len(), tail.Len()
 }
+
+func isWeight(w float64) bool { return w >= 0 && w <= math.MaxFloat32 }
 
 func hasWeight(d model.Dataset) bool {
 	return slices.ContainsFunc(d.Rows, func(row int32) bool { return d.WeightOf(row) > 0 })

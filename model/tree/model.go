@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"encoding/json"
+	"errors"
 	"math"
 	"slices"
 
@@ -9,7 +11,8 @@ import (
 
 // Model is a sum of trees.
 type Model struct {
-	Scorer model.Scorer `json:"scorer"`
+	Features int          `json:"features"` // how many a row has
+	Scorer   model.Scorer `json:"scorer"`
 	// Base starts each output: the forecast, the log-odds of the second of two
 	// classes, or else a logit for each class.
 	Base  []float32 `json:"base"`
@@ -35,7 +38,7 @@ type Split struct {
 	Next [2]int32 `json:"next"`
 }
 
-// Params returns the number of splits and leaves.
+// Params returns the number of bases, splits and leaves.
 func (m *Model) Params() int {
 	n := len(m.Base)
 	for _, t := range m.Trees {
@@ -44,47 +47,95 @@ func (m *Model) Params() int {
 	return n
 }
 
+// UnmarshalJSON refuses a model that Predict could not follow.
+func (m *Model) UnmarshalJSON(data []byte) error {
+	type plain Model
+	if err := json.Unmarshal(data, (*plain)(m)); err != nil {
+		return err
+	}
+	outputs := len(m.Scorer.ByClass)
+	if outputs <= 2 {
+		outputs = 1
+	}
+	if len(m.Base) != outputs || slices.ContainsFunc(m.Trees, func(t Tree) bool { return !t.sound(m.Features) }) {
+		return errors.New("the saved trees are damaged; fit them again")
+	}
+	return nil
+}
+
+func (t Tree) sound(features int) bool {
+	for i, s := range t.Splits {
+		for _, next := range s.Next {
+			if next >= 0 && int(next) <= i || int(next) >= len(t.Splits) || int(^next) >= len(t.Leaves) {
+				return false
+			}
+		}
+		if s.Feature < 0 || int(s.Feature) >= features {
+			return false
+		}
+	}
+	return len(t.Leaves) > 0
+}
+
 // Predict scores each row of the view.
 func (m *Model) Predict(rows model.Dataset) model.Prediction {
 	width := max(len(m.Scorer.ByClass), 1)
+	skipped := width - len(m.Base) // the first of two classes keeps a logit of 0
 	outputs := make([]float32, rows.Len()*width)
-	for i, r := range rows.Rows {
-		row, out := rows.Row(r), outputs[i*width:][:width]
-		sums := out[width-len(m.Base):]
-		copy(sums, m.Base)
-		for round := range slices.Chunk(m.Trees, len(sums)) {
-			for k := range round {
-				sums[k] += round[k].value(row)
+	for out := range slices.Chunk(outputs, width) {
+		copy(out[skipped:], m.Base)
+	}
+	var leaves [walkers]int32
+	for from := 0; from < rows.Len(); from += walkers {
+		some := rows.Rows[from:min(from+walkers, rows.Len())]
+		for i, t := range m.Trees {
+			t.walk(&leaves, rows.Matrix, len(rows.Features), some)
+			out := outputs[from*width+skipped+i%len(m.Base):]
+			for k, leaf := range leaves[:len(some)] {
+				out[k*width] += t.Leaves[^leaf]
 			}
 		}
-		if width > 1 {
+	}
+	if width > 1 {
+		for out := range slices.Chunk(outputs, width) {
 			softmax(out)
 		}
 	}
 	return m.Scorer.Prediction(outputs)
 }
 
-func (t *Tree) value(row []float32) float32 {
+// walkers is how many rows go down a tree together. A row alone would wait on
+// each comparison, and mispredict where its path ends.
+const walkers = 256
+
+// walk sets at to each row's leaf, written as in [Split.Next].
+func (t Tree) walk(at *[walkers]int32, matrix []float32, features int, rows []int32) {
+	var pending [walkers]uint8
+	start, count := int32(0), len(rows)
 	if len(t.Splits) == 0 {
-		return t.Leaves[0]
+		start, count = ^0, 0
 	}
-	at := int32(0)
-	for at >= 0 {
-		s := &t.Splits[at]
-		at = s.Next[s.side(row[s.Feature])]
+	for k := range rows {
+		at[k], pending[k] = start, uint8(k)
 	}
-	return t.Leaves[^at]
+	for count > 0 {
+		unfinished := 0
+		for _, k := range pending[:count] {
+			s := &t.Splits[at[k]]
+			x := matrix[int(rows[k])*features+int(s.Feature)]
+			side := sideOf(x > s.Threshold)
+			if isMissing(x) || len(s.Categories) > 0 {
+				_, listed := slices.BinarySearch(s.Categories, x)
+				side = sideOf(listed == s.MissingLeft)
+			}
+			at[k], pending[uint8(unfinished)] = s.Next[side], k
+			unfinished += int(^at[k]>>31) & 1
+		}
+		count = unfinished
+	}
 }
 
-// side returns 0 for left and 1 for right.
-func (s *Split) side(x float32) int {
-	right := x > s.Threshold
-	if len(s.Categories) > 0 {
-		_, listed := slices.BinarySearch(s.Categories, x)
-		right = listed == s.MissingLeft
-	} else if isMissing(x) {
-		right = !s.MissingLeft
-	}
+func sideOf(right bool) uint8 {
 	if right {
 		return 1
 	}

@@ -11,12 +11,12 @@ import (
 // Its slopes are scaled so that a typical row's hessian is 1, which lets
 // penalties and leaf sizes be stated in rows.
 type objective interface {
-	// slopes sets those of the loss with respect to one output, from the first row of a span.
+	// slopes sets those of the loss with respect to one output, for rows from first on.
 	slopes(dst []slope, output, first int)
 	// add moves an output by the value of each row's leaf.
-	add(output, first int, leafOf []uint8, values *[256]float64)
-	// effect returns what add must be given to raise an output by so much.
-	effect(value float32) float64
+	add(output, first int, leafOf []uint8, effects *[256]float64)
+	// leaf returns the value of a leaf that asks for this step, and what add must be given for it.
+	leaf(step float64) (value float32, effect float64)
 	// loss returns that of one row.
 	loss(row int) float64
 }
@@ -27,18 +27,18 @@ type slope struct{ gradient, hessian float32 }
 // newObjective starts every row of the view at base, which has a number for each output.
 func newObjective(d model.Dataset, base []float32) objective {
 	if d.Classes == 0 {
-		errors := make(squaredError, d.Len())
+		misses := make(squaredError, d.Len())
 		for i, row := range d.Rows {
-			errors[i] = base[0] - d.Outcome[row]
+			misses[i] = base[0] - d.Outcome[row]
 		}
-		return errors
+		return misses
 	}
 	l := &logLoss{class: make([]uint8, d.Len())}
 	for i, row := range d.Rows {
 		l.class[i] = d.Class[row]
 	}
 	for _, logOdds := range base {
-		l.odds = append(l.odds, slices.Repeat([]float64{l.effect(logOdds)}, d.Len()))
+		l.odds = append(l.odds, slices.Repeat([]float64{math.Exp(float64(logOdds))}, d.Len()))
 	}
 	l.reference = d.Classes - len(base)
 	return l
@@ -90,14 +90,14 @@ func (e squaredError) slopes(dst []slope, _, first int) {
 	}
 }
 
-func (e squaredError) add(_, first int, leafOf []uint8, values *[256]float64) {
+func (e squaredError) add(_, first int, leafOf []uint8, effects *[256]float64) {
 	e = e[first:][:len(leafOf)]
 	for i, leaf := range leafOf {
-		e[i] += float32(values[leaf])
+		e[i] += float32(effects[leaf])
 	}
 }
 
-func (squaredError) effect(value float32) float64 { return float64(value) }
+func (squaredError) leaf(step float64) (float32, float64) { return float32(step), step }
 
 func (e squaredError) loss(row int) float64 { return float64(e[row]) * float64(e[row]) }
 
@@ -128,14 +128,18 @@ func (l *logLoss) slopes(dst []slope, output, first int) {
 	}
 }
 
-func (l *logLoss) add(output, first int, leafOf []uint8, values *[256]float64) {
+func (l *logLoss) add(output, first int, leafOf []uint8, effects *[256]float64) {
 	odds := l.odds[output][first:][:len(leafOf)]
 	for i, leaf := range leafOf {
-		odds[i] *= values[leaf]
+		odds[i] *= effects[leaf]
 	}
 }
 
-func (*logLoss) effect(value float32) float64 { return math.Exp(float64(value)) }
+func (*logLoss) leaf(step float64) (float32, float64) {
+	const longest = 2 // where a class is rare, Newton's step overshoots without bound
+	value := float32(min(max(step, -longest), longest))
+	return value, math.Exp(float64(value))
+}
 
 func (l *logLoss) loss(row int) float64 {
 	total := l.total(row)

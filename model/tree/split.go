@@ -135,6 +135,7 @@ func (s *splitter) settle(h histogram, total pair, c candidate, r *route) (Split
 	}
 	split := Split{Feature: int32(c.feature), MissingLeft: r[missingBin] == 1}
 	if !f.categorical {
+		// The last bin is never missingBin: best met that split's mirror image first.
 		split.Threshold = f.edges[left[len(left)-1]-1]
 		return split, sum
 	}
