@@ -24,6 +24,8 @@ type workload func(in inputs, threads int) (job, error)
 var workloads = map[string]workload{
 	"backtest":   backtest,
 	"csv":        readCSV,
+	"gbm-large":  gbm(31, 255),
+	"gbm-small":  gbm(15, 63),
 	"indicators": indicators,
 	"pbo":        pbo,
 	"shallow":    shallow,
