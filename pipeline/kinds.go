@@ -11,6 +11,7 @@ import (
 	"github.com/assay/assay/model/linear"
 	"github.com/assay/assay/model/net"
 	"github.com/assay/assay/model/rule"
+	"github.com/assay/assay/model/tree"
 	"github.com/assay/assay/study"
 )
 
@@ -37,6 +38,13 @@ var kinds = map[string]kind{
 				weights, features = weights+(features+1)*units, units
 			}
 			return float64(weights) * float64(s.Model.Epochs*s.Model.Seeds)
+		},
+	},
+	"gbm": {
+		learner: func(s study.Study) model.Learner { return tree.New(s.Model) },
+		empty:   func() model.Model { return new(tree.Model) },
+		work: func(s study.Study, features int) float64 {
+			return 25 * float64((features+30)*s.Model.Trees*max(s.Label.Classes()-1, 1))
 		},
 	},
 	"ridge": {

@@ -101,7 +101,11 @@ func TestEveryLearnerFindsAPlainEdgeThatItsSurrogatesLack(t *testing.T) {
 
 func TestBaselinesShareTheDatesAndLeaveOutTheSubject(t *testing.T) {
 	f := generated(t, nil)
-	for kind, want := range map[string][]string{"mlp": {"mlp", "ridge", "rsi", "buy-and-hold"}, "ridge": {"ridge", "rsi", "buy-and-hold"}} {
+	for kind, want := range map[string][]string{
+		"mlp":   {"mlp", "ridge", "gbm", "rsi", "buy-and-hold"},
+		"ridge": {"ridge", "gbm", "rsi", "buy-and-hold"},
+		"gbm":   {"gbm", "ridge", "rsi", "buy-and-hold"},
+	} {
 		p, out := run(t, f, 0, "model.kind="+kind, "trade.cost_bps=0")
 		var names []string
 		for _, s := range out.Strategies {

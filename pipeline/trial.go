@@ -102,10 +102,12 @@ func (c *contenders) baselines(base study.Study, trials []study.Trial, subject s
 			seen[t.Study.Fingerprint()], ridges = true, append(ridges, t)
 		}
 	}
-	rsi := as("rsi", base)
+	// Features that a search overrules could move the test dates, so the trees take the first trial's.
+	gbm, rsi := as("gbm", trials[0].Study), as("rsi", base)
+	gbm.Trade = base.Trade
 	rsi.Label, rsi.Split = label.Defaults(), trials[0].Study.Split
 	var list []contender
-	for _, trials := range [][]study.Trial{ridges, {{Study: rsi}}} {
+	for _, trials := range [][]study.Trial{ridges, {{Study: gbm}}, {{Study: rsi}}} {
 		if trials[0].Study.Model.Kind == subject {
 			continue
 		}
