@@ -134,6 +134,13 @@ func (p *Plan) schedule(sources []*learned, earliest int) error {
 	return nil
 }
 
+// WithoutBaselines returns the same plan, but its Run trades only the subject.
+func (p *Plan) WithoutBaselines() *Plan {
+	alone := *p
+	alone.baselines = nil
+	return &alone
+}
+
 // Years returns the length of the test.
 func (p *Plan) Years() float64 { return p.Frame.Years(p.Calendar, p.Tested.From, p.Tested.To-1) }
 

@@ -29,6 +29,7 @@ var edges = map[string]func(past) float64{
 	"xor":     func(p past) float64 { return math.Copysign(1, p.move*p.volume) },
 	"volume":  func(p past) float64 { return p.volume },
 	"trend":   func(p past) float64 { return p.trend },
+	"blend":   func(p past) float64 { return (p.move - p.moves[1] + p.volume + p.trend) / 2 }, // no one cause leads
 	"reversal": func(p past) float64 {
 		sum := 0.0
 		for _, move := range p.moves {
