@@ -13,11 +13,13 @@ type Settings struct {
 	Activation   string   `toml:"activation"    comment:"relu, sigmoid or tanh"`
 	L2           *float64 `toml:"l2,omitempty"  comment:"weight decay; left out, it is 0.01, or 0.003 for classes, and ridge tunes its own"`
 	Dropout      float64  `toml:"dropout"       comment:"share of hidden units dropped at each step"`
+	Bias         bool     `toml:"bias"          comment:"give each unit a bias"`
 	Optimizer    string   `toml:"optimizer"     comment:"adam or sgd"`
 	LearningRate float64  `toml:"learning_rate" comment:"size of the optimiser's steps"`
 	Momentum     float64  `toml:"momentum"      comment:"for sgd"`
 	Clip         float64  `toml:"clip"          comment:"largest gradient norm; 0 for no clipping"`
 	Batch        int      `toml:"batch"         comment:"rows in each step"`
+	Shuffle      bool     `toml:"shuffle"       comment:"meet the rows in a new order each epoch; false for time order"`
 	Epochs       int      `toml:"epochs"        comment:"most passes over the training rows"`
 	Validation   float64  `toml:"validation"    comment:"last share of the training rows, purged, that early stopping watches"`
 	Patience     int      `toml:"patience"      comment:"epochs without a better validation loss before stopping; 0 for no early stopping"`
@@ -36,7 +38,7 @@ type Settings struct {
 // Defaults returns the settings of a small, well regularised network, and of cautious trees.
 func Defaults() Settings {
 	return Settings{
-		Kind: "mlp", Hidden: []int{16}, Activation: "relu",
+		Kind: "mlp", Hidden: []int{16}, Activation: "relu", Bias: true, Shuffle: true,
 		Optimizer: "adam", LearningRate: 0.003, Momentum: 0.9, Batch: 128, Epochs: 60,
 		Validation: 0.2, Patience: 10, MinEpochs: 20, Seeds: 5,
 		Trees: 200, Leaves: 16, Shrinkage: 0.03, MinLeaf: 30, RowShare: 0.5, ColumnShare: 0.8, TreePatience: 30,

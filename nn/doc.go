@@ -1,6 +1,6 @@
 // Package nn trains small neural networks quickly. It knows nothing of markets.
 //
-// An [MLP] describes a network. Its weights are a plain []float32 that belongs
+// An [Spec] describes a network. Its weights are a plain []float32 that belongs
 // to the caller: layer after layer, unit after unit, each unit's input weights
 // and then its bias. A [Network] is the working memory in which any such
 // weights are trained or run, on a [Table] of examples. It serves one

@@ -18,7 +18,7 @@ func TestTrainingFollowsPyTorch(t *testing.T) {
 		Weights []float32
 		Order   [][]int32
 		Cases   []struct {
-			MLP
+			Spec
 			Optimizer           string
 			Rate, L2, Clip      float64
 			Targets, Start, End []float32
@@ -35,7 +35,7 @@ func TestTrainingFollowsPyTorch(t *testing.T) {
 	for _, d := range kernel.Paths() {
 		for k, c := range golden.Cases {
 			c.Inputs = len(golden.Inputs[0])
-			n := newOn(d, c.MLP, golden.Batch)
+			n := newOn(d, c.Spec, golden.Batch)
 			table := n.NewTable(len(golden.Inputs), func(i int, inputs []float32) (float32, float32) {
 				copy(inputs, golden.Inputs[i])
 				return c.Targets[i], golden.Weights[i]

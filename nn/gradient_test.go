@@ -44,7 +44,7 @@ func checkGradient(t *testing.T, n *Network, table *Table, weights []float32) {
 func TestGradients(t *testing.T) {
 	const rows = 21
 	for _, d := range kernel.Paths() {
-		for _, m := range []MLP{
+		for _, m := range []Spec{
 			{},
 			{Classes: 2},
 			{Hidden: []int{9}, Activation: ReLU},
@@ -64,7 +64,7 @@ func TestGradients(t *testing.T) {
 	}
 }
 
-func randomWeights(m MLP) []float32 {
+func randomWeights(m Spec) []float32 {
 	random, weights := rand.New(rand.NewPCG(2, 2)), make([]float32, m.Params())
 	for i := range weights {
 		weights[i] = float32(0.6 * random.NormFloat64())
@@ -81,7 +81,7 @@ func sample(n *Network, rows int, seed uint64) *Table {
 			inputs[j] = float32(random.NormFloat64())
 		}
 		target = inputs[0]*inputs[1] + float32(0.5*random.NormFloat64())
-		if classes := float32(n.mlp.Classes); classes > 0 {
+		if classes := float32(n.spec.Classes); classes > 0 {
 			target = float32(int(min(max(target+classes/2, 0), classes-1)))
 		}
 		return target, 0.5 + random.Float32()

@@ -35,6 +35,9 @@ type dense struct {
 
 func (n *Network) addDense(in signal, units int, f kernel.Activation) signal {
 	inputs := in.value.Shape().Rows
+	if n.spec.NoBias {
+		in.biased = in.value
+	}
 	l := &dense{in: in, out: n.newSignal(units, f)}
 	l.weights, l.grad = n.claimWeights(units, inputs)
 	l.reversed = l.weights.T().Slice(0, inputs)

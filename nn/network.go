@@ -8,10 +8,10 @@ import (
 	"github.com/assay/assay/internal/kernel"
 )
 
-// Network is the working memory of an [MLP]. It keeps nothing from one call of
+// Network is the working memory of an [Spec]. It keeps nothing from one call of
 // Train or Predict to the next, so it can serve many fits in turn.
 type Network struct {
-	mlp       MLP
+	spec      Spec
 	batchRows int
 	device    kernel.Device
 	deviceErr error // the environment asked for a device that is not there
@@ -19,6 +19,7 @@ type Network struct {
 	batch    *kernel.Matrix   // some rows of a table, transposed
 	views    []*kernel.Matrix // all that have a column for each example
 	layers   []layer
+	hidden   []*kernel.Matrix // the outputs of hidden layers
 	loss     loss
 	operands kernel.Loss
 	totals   *kernel.Matrix // operands.Total at its full width
@@ -31,7 +32,7 @@ type Network struct {
 }
 
 // New returns a network that works on batches of that many rows.
-func New(m MLP, batch int) (*Network, error) {
+func New(m Spec, batch int) (*Network, error) {
 	if err := m.Validate(batch); err != nil {
 		return nil, err
 	}
@@ -41,10 +42,10 @@ func New(m MLP, batch int) (*Network, error) {
 	return n, nil
 }
 
-func newOn(d kernel.Device, m MLP, batch int) *Network {
+func newOn(d kernel.Device, m Spec, batch int) *Network {
 	size, cols := kernel.Pad(m.Params()), kernel.Pad(batch)
 	n := &Network{
-		mlp: m, batchRows: batch, device: d, loss: squared{},
+		spec: m, batchRows: batch, device: d, loss: squared{},
 		batch:  d.New(kernel.Pad(m.Inputs+extraColumns), cols),
 		totals: d.New(1, cols),
 		params: kernel.Params{
@@ -89,6 +90,10 @@ func (n *Network) newSignal(units int, f kernel.Activation) signal {
 // claimWeights gives a layer the next weights: for each unit, its inputs' and a bias.
 func (n *Network) claimWeights(units, inputs int) (weights, grad *kernel.Matrix) {
 	at := n.claimed
+	if n.spec.NoBias {
+		n.claimed += units * inputs
+		return n.params.Weights.Reshape(at, units, inputs), n.params.Grad.Reshape(at, units, inputs)
+	}
 	for range units {
 		n.biases = append(n.biases, n.claimed+inputs)
 		n.claimed += inputs + 1
@@ -153,10 +158,10 @@ func (n *Network) meanLoss(t *Table) float64 {
 }
 
 // Predict returns the outputs for each example in turn. It reads no target or
-// weight of an example. It panics if the weights are not as many as [MLP.Params].
+// weight of an example. It panics if the weights are not as many as [Spec.Params].
 func (n *Network) Predict(weights []float32, t *Table) []float32 {
 	n.setWeights(weights)
-	outputs := n.mlp.Outputs()
+	outputs := n.spec.Outputs()
 	all, batch := make([]float32, t.rows*outputs), make([]float32, len(n.sums)*outputs)
 	for from := 0; from < t.rows; from += n.batchRows {
 		count := n.forward(t, t.inOrder, from, nil)
@@ -169,4 +174,33 @@ func (n *Network) Predict(weights []float32, t *Table) []float32 {
 		}
 	}
 	return all
+}
+
+// DeadShare returns the share of hidden units whose output is all but the same
+// for every example: a ReLU that never fires, a saturated or a withered unit.
+func (n *Network) DeadShare(weights []float32, t *Table) float64 {
+	const still = 1e-6
+	n.setWeights(weights)
+	var low, high []float32
+	for from := 0; from < t.rows; from += n.batchRows {
+		count, unit := n.forward(t, t.inOrder, from, nil), 0
+		for _, h := range n.hidden {
+			cells := make([]float32, h.Shape().Rows*h.Shape().Cols)
+			n.device.Read(cells, h)
+			for row := range slices.Chunk(cells, h.Shape().Cols) {
+				if from == 0 {
+					low, high = append(low, row[0]), append(high, row[0])
+				}
+				low[unit], high[unit] = min(low[unit], slices.Min(row[:count])), max(high[unit], slices.Max(row[:count]))
+				unit++
+			}
+		}
+	}
+	dead := 0
+	for unit := range low {
+		if high[unit]-low[unit] < still {
+			dead++
+		}
+	}
+	return float64(dead) / float64(max(len(low), 1))
 }

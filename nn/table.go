@@ -38,7 +38,7 @@ func (n *Network) NewTable(rows int, example Example) *Table {
 		return t
 	}
 	const chunk = 64 // rows on their way to the device; a large table is never held twice
-	inputs, width := n.mlp.Inputs, n.batch.Shape().Rows
+	inputs, width := n.spec.Inputs, n.batch.Shape().Rows
 	t.cells = n.device.New(rows, width)
 	staged := make([]float32, chunk*width)
 	var weights, squares float64
@@ -50,7 +50,7 @@ func (n *Network) NewTable(rows int, example Example) *Table {
 			row[inputs+onesColumn], row[inputs+targetColumn], row[inputs+weightColumn] = 1, target, weight
 			weights += float64(weight)
 			squares += float64(weight) * float64(target) * float64(target)
-			if t.fault == nil && !n.mlp.canLearn(target, weight) {
+			if t.fault == nil && !n.spec.canLearn(target, weight) {
 				t.fault = fmt.Errorf("example %d cannot be learned from: its target is %v and its weight %v", from+i+1, target, weight)
 			}
 		}
@@ -60,7 +60,7 @@ func (n *Network) NewTable(rows int, example Example) *Table {
 	return t
 }
 
-func (m MLP) canLearn(target, weight float32) bool {
+func (m Spec) canLearn(target, weight float32) bool {
 	if !(weight >= 0 && weight <= math.MaxFloat32) {
 		return false
 	}

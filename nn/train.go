@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/assay/assay/internal/kernel"
 )
@@ -19,15 +20,21 @@ type Options struct {
 	Clip      float64 // largest norm of a batch's mean gradient; 0 for no clipping
 	Seed      uint64  // of the shuffles and of dropout
 
+	InOrder bool // meet the examples as the table has them, unshuffled
+
 	// Order, if set, replaces shuffling: it returns an epoch's row numbers, as
 	// many as the table has.
 	Order func(epoch int) []int32
 
 	// Validation, if set, turns early stopping on. Of the epochs from MinEpochs
 	// on, that with the lowest loss on this table is kept, and training ends
-	// once Patience more have not beaten it.
+	// once Patience more have not beaten it. With no Patience the last is kept.
 	Validation          *Table
 	MinEpochs, Patience int
+
+	// Observer, if set, is told of each epoch, all of which are then validated.
+	// The weights are those at its end, and last only for the call.
+	Observer func(epoch int, losses Epoch, weights []float32)
 }
 
 // History is the course of a fit.
@@ -39,30 +46,47 @@ type History struct {
 // Epoch holds the weighted mean losses of one pass, without the L2 term.
 type Epoch struct {
 	Loss       float64 // of each batch as it was met, with dropout
-	Validation float64 // after the pass; NaN unless early stopping could keep this epoch
+	Validation float64 // after the pass; NaN unless early stopping could keep this epoch, or it is observed
 }
 
 // ErrDiverged is wrapped by the error of a fit whose loss or weights ran away.
 var ErrDiverged = errors.New("training diverged")
 
+var errNotFinite = errors.New("the loss is not finite")
+
 // maxWeight is far beyond any weight of a sound fit.
 const maxWeight = 1e6
 
 // Train improves the weights in place. After an error they are of no use. It
-// panics if they are not as many as [MLP.Params].
+// panics if they are not as many as [Spec.Params].
 func (n *Network) Train(ctx context.Context, weights []float32, t *Table, o Options) (History, error) {
 	if err := cmp.Or(n.deviceErr, t.trainable(), o.validate()); err != nil {
 		return History{}, err
 	}
+	start := slices.Clone(weights)
+	history, err := n.train(ctx, weights, t, o, false)
+	if errors.Is(err, ErrDiverged) {
+		// Reading the loss at each step would slow every sound fit, so the step is found by a replay.
+		o.Observer = nil
+		_, precise := n.train(ctx, start, t, o, true)
+		err = cmp.Or(precise, err)
+	}
+	return history, err
+}
+
+func (n *Network) train(ctx context.Context, weights []float32, t *Table, o Options, stepwise bool) (History, error) {
 	n.reset(weights, o.L2)
 	f := fit{
-		Network: n, options: o, table: t, order: n.device.NewIndex(t.rows),
+		Network: n, stepwise: stepwise, options: o, table: t, order: n.device.NewIndex(t.rows),
 		step: o.Optimizer.start(n.device, &n.params), random: rand.New(rand.NewPCG(o.Seed, 0)),
 	}
 	history, best := History{Epochs: make([]Epoch, 0, o.Epochs)}, math.Inf(1)
 	for epoch := 1; epoch <= o.Epochs; epoch++ {
-		watched := o.Validation != nil && epoch >= min(o.MinEpochs, o.Epochs)
-		losses, err := f.epoch(ctx, epoch, watched)
+		watched := o.Validation != nil && o.Patience > 0 && epoch >= min(o.MinEpochs, o.Epochs)
+		losses, err := f.epoch(ctx, epoch, watched || o.Validation != nil && o.Observer != nil)
+		if errors.Is(err, errNotFinite) {
+			err = fmt.Errorf("%w in epoch %d: %w", ErrDiverged, epoch, err)
+		}
 		if err != nil {
 			return history, err
 		}
@@ -70,6 +94,9 @@ func (n *Network) Train(ctx context.Context, weights []float32, t *Table, o Opti
 		current := n.weights()
 		if err := f.runaway(losses, watched, current); err != nil {
 			return history, fmt.Errorf("%w in epoch %d: %w", ErrDiverged, epoch, err)
+		}
+		if o.Observer != nil {
+			o.Observer(epoch, losses, current)
 		}
 		if !watched || losses.Validation < best {
 			copy(weights, current)
@@ -112,17 +139,18 @@ func (n *Network) reset(weights []float32, l2 float64) {
 // fit is the state of one call of Train.
 type fit struct {
 	*Network
-	options Options
-	table   *Table
-	order   *kernel.Index
-	step    func()
-	random  *rand.Rand
+	options  Options
+	table    *Table
+	order    *kernel.Index
+	step     func()
+	random   *rand.Rand
+	stepwise bool // check the loss at every step
 }
 
 func (f *fit) epoch(ctx context.Context, epoch int, watched bool) (Epoch, error) {
 	if f.options.Order != nil {
 		f.device.WriteIndex(f.order, f.options.Order(epoch))
-	} else {
+	} else if !f.options.InOrder {
 		f.device.Shuffle(f.order, f.random.Uint64())
 	}
 	losses := Epoch{Validation: math.NaN()}
@@ -144,6 +172,9 @@ func (f *fit) pass(ctx context.Context, t *Table, order *kernel.Index, random *r
 		f.judge(t, f.forward(t, order, from, random))
 		if random == nil {
 			continue
+		}
+		if f.stepwise && !(f.meanLoss(t) <= math.MaxFloat64) {
+			return 0, fmt.Errorf("%w at step %d", errNotFinite, from/f.batchRows+1)
 		}
 		f.backward()
 		if f.options.Clip > 0 {

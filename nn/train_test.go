@@ -12,9 +12,9 @@ import (
 	"github.com/assay/assay/internal/kernel"
 )
 
-var small = MLP{Inputs: 4, Hidden: []int{16}, Activation: ReLU}
+var small = Spec{Inputs: 4, Hidden: []int{16}, Activation: ReLU}
 
-func network(t *testing.T, m MLP, batch int) *Network {
+func network(t *testing.T, m Spec, batch int) *Network {
 	t.Helper()
 	n, err := New(m, batch)
 	if err != nil {
@@ -23,11 +23,11 @@ func network(t *testing.T, m MLP, batch int) *Network {
 	return n
 }
 
-func start(m MLP) []float32 { return m.Init(rand.New(rand.NewPCG(1, 1))) }
+func start(m Spec) []float32 { return m.Init(rand.New(rand.NewPCG(1, 1))) }
 
 func train(t *testing.T, n *Network, table *Table, o Options) ([]float32, History) {
 	t.Helper()
-	weights := start(n.mlp)
+	weights := start(n.spec)
 	history, err := n.Train(t.Context(), weights, table, o)
 	if err != nil {
 		t.Fatal(err)
@@ -64,7 +64,7 @@ func TestEarlyStoppingKeepsTheBestEpoch(t *testing.T) {
 			t.Errorf("the weights are not those of epoch %d", history.Kept)
 		}
 	}
-	_, history := train(t, n, table, Options{Optimizer: Adam{0.02}, Epochs: 3, Validation: table, MinEpochs: 20})
+	_, history := train(t, n, table, Options{Optimizer: Adam{0.02}, Epochs: 3, Validation: table, MinEpochs: 20, Patience: 1})
 	if history.Kept != 3 {
 		t.Errorf("with too few epochs to stop early, it kept epoch %d of 3", history.Kept)
 	}
@@ -79,7 +79,7 @@ func TestValidationLossIsThatOfThePredictions(t *testing.T) {
 		inputs[0], inputs[1] = x[i], 1
 		return x[i], float32(i + 1)
 	})
-	weights, history := train(t, n, sample(n, 100, 1), Options{Optimizer: Adam{0.01}, Epochs: 1, Validation: validation})
+	weights, history := train(t, n, sample(n, 100, 1), Options{Optimizer: Adam{0.01}, Epochs: 1, Validation: validation, Patience: 1})
 	var want float64
 	for i, y := range n.Predict(weights, validation) {
 		want += float64(i+1) / 6 * math.Pow(float64(y-x[i]), 2) / 2
@@ -111,7 +111,7 @@ func TestOutputsDoNotDependOnOtherExamples(t *testing.T) {
 	const rows = 150
 	for _, d := range kernel.Paths() {
 		for _, f := range []Activation{ReLU, Sigmoid, Tanh} {
-			m := MLP{Inputs: 15, Hidden: []int{11, 3}, Activation: f, Classes: 3, Dropout: 0.1}
+			m := Spec{Inputs: 15, Hidden: []int{11, 3}, Activation: f, Classes: 3, Dropout: 0.1}
 			predict := func(batch, from, to int) []float32 {
 				n := newOn(d, m, batch)
 				return n.Predict(randomWeights(m), n.NewTable(to-from, func(i int, inputs []float32) (_, _ float32) {
@@ -136,7 +136,7 @@ func TestOutputsDoNotDependOnOtherExamples(t *testing.T) {
 }
 
 func TestStepsAllocateNothing(t *testing.T) {
-	m := MLP{Inputs: 4, Hidden: []int{8, 8}, Activation: Tanh, Classes: 3, Dropout: 0.1}
+	m := Spec{Inputs: 4, Hidden: []int{8, 8}, Activation: Tanh, Classes: 3, Dropout: 0.1}
 	n := network(t, m, 20)
 	table := sample(n, 70, 1)
 	allocations := func(epochs int) float64 {
@@ -209,7 +209,7 @@ func TestBadExamplesAreRefused(t *testing.T) {
 }
 
 func TestBadNetworksAreRefused(t *testing.T) {
-	for want, m := range map[string]MLP{
+	for want, m := range map[string]Spec{
 		"not known":        {Inputs: 1, Hidden: []int{1}, Activation: "gelu"},
 		"needs an input":   {Activation: ReLU},
 		"a unit in every":  {Inputs: 1, Hidden: []int{0}, Activation: ReLU},

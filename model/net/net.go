@@ -17,31 +17,55 @@ import (
 // maxParams bounds the weights of all seeds together, which a model must hold.
 const maxParams = 100_000_000
 
-// New returns a learner that trains on the goroutine that calls Fit.
-func New(s model.Settings, scale model.Scale) model.Learner {
-	return learner{settings: s, scale: scale}
+// Learner fits networks.
+type Learner struct {
+	Settings model.Settings
+	Scale    model.Scale
+
+	// Validation, if not nil, holds the rows to watch, in place of a tail of the
+	// training rows. They are labelled rows of the same matrix. With a
+	// model.patience of 0 they are only observed, and choose nothing.
+	Validation []int32
+	// Observer, if set, is called by Fit after each epoch of each network.
+	Observer func(Epoch)
 }
 
-type learner struct {
-	settings model.Settings
-	scale    model.Scale
+// Epoch is what an observer is told. A loss is a weighted mean: of half the
+// squared error or, for classes, of the cross-entropy.
+type Epoch struct {
+	Member, Number int     // the seed's network and its epoch, both from 1
+	Loss           float64 // of the training batches as they were met, with dropout
+	Validation     float64 // after the epoch; NaN if no rows are watched
+	// Model returns this one network as it now stands. Call it before the observer returns.
+	Model func() *Model
+}
+
+// New returns a learner with no observer.
+func New(s model.Settings, scale model.Scale) Learner { return Learner{Settings: s, Scale: scale} }
+
+// Layers describes one of the networks that Fit would train on these rows.
+func (l Learner) Layers(train model.Dataset) []nn.Layer { return l.spec(train).Layers() }
+
+func (l Learner) spec(train model.Dataset) nn.Spec {
+	s := l.Settings
+	return nn.Spec{
+		Inputs: len(train.Features), Hidden: slices.Clone(s.Hidden), Activation: nn.Activation(s.Activation),
+		Classes: train.Classes, Dropout: s.Dropout, NoBias: !s.Bias,
+	}
 }
 
 // Fit implements [model.Learner].
-func (l learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (model.Model, error) {
+func (l Learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (model.Model, error) {
 	if err := train.Trainable(); err != nil {
 		return nil, err
 	}
-	s := l.settings
-	m := &Model{MLP: nn.MLP{
-		Inputs: len(train.Features), Hidden: slices.Clone(s.Hidden), Activation: nn.Activation(s.Activation),
-		Classes: train.Classes, Dropout: s.Dropout,
-	}}
-	network, err := l.network(m.MLP, train.Len())
+	s := l.Settings
+	m := &Model{Spec: l.spec(train)}
+	network, err := l.network(m.Spec, train.Len())
 	if err != nil {
 		return nil, err
 	}
-	m.Scaler, m.Scorer = model.FitScaler(l.scale, train), model.FitScorer(train)
+	m.Scaler, m.Scorer = model.FitScaler(l.Scale, train), model.FitScorer(train)
 
 	options := l.options(train.Classes)
 	head, tail := l.split(train)
@@ -51,23 +75,37 @@ func (l learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (mod
 	}
 	for member := range s.Seeds {
 		random := rand.New(rand.NewPCG(seed, uint64(member)))
-		weights := m.MLP.Init(random)
+		weights := m.Spec.Init(random)
 		options.Seed = random.Uint64()
-		_, err := network.Train(ctx, weights, examples, options)
+		options.Observer = l.observer(m, member)
+		history, err := network.Train(ctx, weights, examples, options)
 		if err != nil {
 			return nil, l.advise(err)
 		}
-		m.Weights = append(m.Weights, weights)
+		m.Weights, m.Curves = append(m.Weights, weights), append(m.Curves, curveOf(history))
 	}
 	return m, nil
 }
 
+func (l Learner) observer(m *Model, member int) func(int, nn.Epoch, []float32) {
+	if l.Observer == nil {
+		return nil
+	}
+	return func(epoch int, losses nn.Epoch, weights []float32) {
+		l.Observer(Epoch{member + 1, epoch, losses.Loss, losses.Validation, func() *Model {
+			one := *m
+			one.Weights, one.Curves = [][]float32{slices.Clone(weights)}, nil
+			return &one
+		}})
+	}
+}
+
 // advise adds what to do about a fit that diverged.
-func (l learner) advise(err error) error {
+func (l Learner) advise(err error) error {
 	switch {
 	case !errors.Is(err, nn.ErrDiverged):
 		return err
-	case l.scale == model.Unscaled:
+	case l.Scale == model.Unscaled:
 		return fmt.Errorf("%w; set features.scale, lower model.learning_rate or set model.clip", err)
 	default:
 		return fmt.Errorf("%w; lower model.learning_rate or set model.clip", err)
@@ -75,8 +113,8 @@ func (l learner) advise(err error) error {
 }
 
 // network checks the settings and sizes before it allocates anything.
-func (l learner) network(mlp nn.MLP, rows int) (*nn.Network, error) {
-	s := l.settings
+func (l Learner) network(mlp nn.Spec, rows int) (*nn.Network, error) {
+	s := l.Settings
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
@@ -94,11 +132,11 @@ func (l learner) network(mlp nn.MLP, rows int) (*nn.Network, error) {
 	return nn.New(mlp, batch)
 }
 
-func (l learner) options(classes int) nn.Options {
-	s := l.settings
+func (l Learner) options(classes int) nn.Options {
+	s := l.Settings
 	o := nn.Options{
 		Optimizer: nn.Adam{Rate: s.LearningRate}, Epochs: s.Epochs, L2: s.Decay(classes), Clip: s.Clip,
-		MinEpochs: s.MinEpochs, Patience: s.Patience,
+		MinEpochs: s.MinEpochs, Patience: s.Patience, InOrder: !s.Shuffle,
 	}
 	if s.Optimizer == "sgd" {
 		o.Optimizer = nn.SGD{Rate: s.LearningRate, Momentum: s.Momentum}
@@ -108,9 +146,12 @@ func (l learner) options(classes int) nn.Options {
 
 // split returns the rows to learn from and those that early stopping watches.
 // Where a tail is not wanted, or the rows cannot spare one, all are learned from.
-func (l learner) split(train model.Dataset) (head, tail model.Dataset) {
-	if l.settings.Patience > 0 {
-		head, tail = train.PurgedTail(l.settings.Validation)
+func (l Learner) split(train model.Dataset) (head, tail model.Dataset) {
+	if l.Validation != nil {
+		return train, train.View(l.Validation)
+	}
+	if l.Settings.Patience > 0 {
+		head, tail = train.PurgedTail(l.Settings.Validation)
 		if head.Len() >= 2 && hasWeight(head) && hasWeight(tail) {
 			return head, tail
 		}

@@ -66,8 +66,8 @@ func TestLearnsAProduct(t *testing.T) {
 func TestAveragesItsSeeds(t *testing.T) {
 	d := generated(200, 3, 0, product)
 	m := fit(t, defaults, d)
-	if want := 5 * (4*16 + 17); m.Params() != want || slices.Equal(m.Weights[0], m.Weights[1]) {
-		t.Fatalf("%d parameters, want %d in five different networks", m.Params(), want)
+	if want := 4*16 + 17; m.Params() != want || slices.Equal(m.Weights[0], m.Weights[1]) {
+		t.Fatalf("%d parameters, want %d in each of five different networks", m.Params(), want)
 	}
 	rest := m.Predict(d).Score
 	for _, weights := range m.Weights {

@@ -22,8 +22,8 @@ const (
 
 var activations = map[Activation]kernel.Activation{ReLU: kernel.ReLU, Sigmoid: kernel.Sigmoid, Tanh: kernel.Tanh}
 
-// MLP describes a network of fully connected layers.
-type MLP struct {
+// Spec describes a network of fully connected layers.
+type Spec struct {
 	Inputs     int        `json:"inputs"`
 	Hidden     []int      `json:"hidden"` // units in each hidden layer; none gives a linear model
 	Activation Activation `json:"activation"`
@@ -31,21 +31,49 @@ type MLP struct {
 	// cross-entropy. With 0 the output is one number, trained by half its squared error.
 	Classes int     `json:"classes,omitempty"`
 	Dropout float64 `json:"dropout,omitempty"` // share of hidden units dropped at each training step
+	NoBias  bool    `json:"no_bias,omitempty"`
 }
 
 // Outputs returns the number of values that the network gives for an example.
-func (m MLP) Outputs() int { return max(m.Classes, 1) }
+func (m Spec) Outputs() int { return max(m.Classes, 1) }
 
 // widths returns the sizes of the input and of each layer's output.
-func (m MLP) widths() []int {
+func (m Spec) widths() []int {
 	return slices.Concat([]int{m.Inputs}, m.Hidden, []int{m.Outputs()})
 }
 
-// Params returns the number of weights, biases included.
-func (m MLP) Params() int {
-	widths, total := m.widths(), 0
+// Layer describes one matrix of a network's weights.
+type Layer struct {
+	Name   string `json:"name"`
+	Inputs int    `json:"inputs"`
+	Units  int    `json:"units"`
+	Params int    `json:"params"`
+}
+
+func (m Spec) biases() int {
+	if m.NoBias {
+		return 0
+	}
+	return 1
+}
+
+// Layers lists the layers that have weights, in the order of those weights.
+func (m Spec) Layers() (layers []Layer) {
+	widths := m.widths()
 	for i, units := range widths[1:] {
-		total += units * (widths[i] + 1)
+		name := "dense " + string(m.Activation)
+		if i == len(m.Hidden) {
+			name = "output"
+		}
+		layers = append(layers, Layer{name, widths[i], units, units * (widths[i] + m.biases())})
+	}
+	return layers
+}
+
+// Params returns the number of weights, biases included.
+func (m Spec) Params() (total int) {
+	for _, l := range m.Layers() {
+		total += l.Params
 	}
 	return total
 }
@@ -53,7 +81,7 @@ func (m MLP) Params() int {
 // Init returns starting weights. Those of hidden layers are uniform, with
 // variance 1/inputs, or twice that for ReLU (He et al., 2015). The biases and
 // the output layer are 0, so an untrained network has no opinion.
-func (m MLP) Init(random *rand.Rand) []float32 {
+func (m Spec) Init(random *rand.Rand) []float32 {
 	gain := 1.0
 	if m.Activation == ReLU {
 		gain = 2
@@ -66,7 +94,7 @@ func (m MLP) Init(random *rand.Rand) []float32 {
 			for i := range inputs {
 				rest[i] = float32(bound * (2*random.Float64() - 1))
 			}
-			rest = rest[inputs+1:]
+			rest = rest[inputs+m.biases():]
 		}
 		inputs = units
 	}
@@ -82,7 +110,7 @@ const (
 
 // Validate reports why the network cannot be trained in batches of that many
 // rows, if it cannot.
-func (m MLP) Validate(batch int) error {
+func (m Spec) Validate(batch int) error {
 	widths := m.widths()
 	if _, known := activations[m.Activation]; !known && len(m.Hidden) > 0 {
 		return fmt.Errorf("the activation %q is not known", m.Activation)
@@ -107,9 +135,10 @@ func (m MLP) Validate(batch int) error {
 }
 
 // stack adds the layers to n, and returns the last one's output.
-func (m MLP) stack(n *Network, x signal) signal {
+func (m Spec) stack(n *Network, x signal) signal {
 	for _, units := range m.Hidden {
 		x = n.addDense(x, units, activations[m.Activation])
+		n.hidden = append(n.hidden, x.value)
 		if m.Dropout > 0 {
 			x = n.addDropout(x, m.Dropout)
 		}
