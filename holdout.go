@@ -97,6 +97,9 @@ func (j *job) scoreLocked(ctx context.Context, look ledger.Look) (*pipeline.Plan
 	before := whole.Replay(f, split.Range{From: p.Tested.From, To: cut}, fresh)
 	p.Tested.From = cut - 1 // whose close is where the first locked return starts
 	out := whole.Replay(f, p.Tested, fresh)
+	if err := j.vetLocked(ctx, p, *out, whole.Best.Score); err != nil {
+		return nil, nil, nil, err
+	}
 
 	r, err := j.findings("holdout", p, out, ledger.Entry{})
 	if err != nil {

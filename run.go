@@ -28,6 +28,10 @@ func (j *job) run(ctx context.Context) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	referee, err := j.referee(ctx, p, out)
+	if err != nil {
+		return nil, err
+	}
 	entry := alone(j.try("run", p, out))
 	if j.ledger != nil {
 		if entry, err = j.market.Record(ctx, cut, j.try("run", p, out)); err != nil {
@@ -39,7 +43,7 @@ func (j *job) run(ctx context.Context) (*result.Result, error) {
 		return nil, err
 	}
 	j.noteLock(r, p.Frame, cut)
-	if r.Judgement, err = j.test(ctx, p, out, entry); err != nil {
+	if r.Judgement, err = j.judgement(ctx, p, out, entry, referee); err != nil {
 		return nil, err
 	}
 	if err := j.write(r, p.Frame, out); err != nil {

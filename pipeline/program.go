@@ -2,6 +2,9 @@ package pipeline
 
 import (
 	"context"
+	"fmt"
+	"math"
+	"slices"
 
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/market"
@@ -31,6 +34,27 @@ func (p *Program) contender(trials []study.Trial) (contender, error) {
 }
 
 func (p *Program) forecast(ctx context.Context, on *stage) (*forecast, error) {
-	weights, err := p.Weights(ctx, on.frame)
+	weights, err := p.Targets(ctx, on.frame)
 	return weighted(weights), err
+}
+
+// Targets returns the weight in force at each cell, which is NaN until the first
+// is given. A position taken before the tested bars is so held into them.
+func (p *Program) Targets(ctx context.Context, f *market.Frame) ([]float64, error) {
+	weights, err := p.Weights(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	if len(weights) != f.Cells() {
+		return nil, fmt.Errorf("the program gave %d weights for %d cells", len(weights), f.Cells())
+	}
+	weights = slices.Clone(weights)
+	for s := range f.Symbols {
+		for cell := f.Starts[s] + 1; cell < f.Starts[s+1]; cell++ {
+			if math.IsNaN(weights[cell]) {
+				weights[cell] = weights[cell-1]
+			}
+		}
+	}
+	return weights, nil
 }

@@ -31,6 +31,7 @@ type Result struct {
 	Paths       *Paths       `json:"cpcv,omitempty"`
 	Windows     []Window     `json:"windows,omitempty"`
 	Holdout     *Holdout     `json:"holdout,omitempty"`
+	Program     *Program     `json:"program,omitempty"`
 	Data        Data         `json:"data"`
 	Costs       *Costs       `json:"costs,omitempty"`
 	Study       string       `json:"-"`             // as TOML

@@ -16,6 +16,7 @@ func (a *app) holdout() *cobra.Command {
 		Example: "  assay holdout META.csv --study study.toml",
 	}
 	o := resultFlags(command, "a new one under assay-out")
+	programFlags(command, &o.Program)
 	return a.withStudy(command, func(command *cobra.Command, s study.Study) error {
 		_, err := a.show(withFolder(*o), func(o assay.Options) (*result.Result, error) { return assay.Holdout(command.Context(), s, o) })
 		return err

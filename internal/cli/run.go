@@ -20,6 +20,7 @@ func (a *app) run() *cobra.Command {
 		Example: "  assay run META.csv\n  assay run META.csv --set model.hidden=[4] --set label.horizon=5\n  assay run --study study.toml --out results",
 	}
 	o := resultFlags(command, "a new one under assay-out")
+	programFlags(command, &o.Program)
 	requireEdge := command.Flags().Bool("require-edge", false, "exit with status 3 unless the verdict is edge")
 	declared := command.Flags().Int("trials", 0, "tries made on this market outside assay; sets verdict.declared")
 	return a.withStudy(command, func(command *cobra.Command, s study.Study) error {
