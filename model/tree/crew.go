@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // blockRows is the unit in which rows are shared among threads.
@@ -31,8 +32,9 @@ func newCrew(threads, rows int) *crew {
 	for range c.size - 1 {
 		c.helpers.Go(func() {
 			for !c.closed.Load() {
-				c.current.Load().work()
-				runtime.Gosched()
+				s := c.current.Load()
+				s.work()
+				await(func() bool { return c.current.Load() != s || c.closed.Load() })
 			}
 		})
 	}
@@ -63,8 +65,20 @@ func (c *crew) do(n int, job func(i int)) {
 	}
 	s := &step{job: job, jobs: int64(n)}
 	c.current.Store(s)
-	for s.work(); s.done.Load() < s.jobs; {
-		runtime.Gosched()
+	s.work()
+	await(func() bool { return s.done.Load() == s.jobs })
+}
+
+// await polls until ready. A long wait means that the other thread has lost its
+// core, so then it naps and frees this one.
+func await(ready func() bool) {
+	const brief = 300 * time.Microsecond
+	for start := time.Now(); !ready(); {
+		if time.Since(start) < brief {
+			runtime.Gosched()
+		} else {
+			time.Sleep(brief / 10)
+		}
 	}
 }
 
