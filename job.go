@@ -86,7 +86,11 @@ func openLedger(ctx context.Context, home string) (l *ledger.Ledger, err error) 
 
 // unlocked lays the study out on the bars before the holdout. The rest are
 // dropped before anything is computed.
-func (j *job) unlocked(ctx context.Context) (p *pipeline.Plan, cut ledger.Cut, err error) {
+func (j *job) unlocked(ctx context.Context) (*pipeline.Plan, ledger.Cut, error) {
+	return j.unlockedBy(ctx, j.plan)
+}
+
+func (j *job) unlockedBy(ctx context.Context, plan func(context.Context, *market.Frame) (*pipeline.Plan, error)) (p *pipeline.Plan, cut ledger.Cut, err error) {
 	if j.ledger != nil {
 		if cut, err = j.market.Cut(ctx, j.study.Split.Holdout); err != nil {
 			return nil, cut, err
@@ -101,7 +105,7 @@ func (j *job) unlocked(ctx context.Context) (p *pipeline.Plan, cut ledger.Cut, e
 		return nil, cut, fmt.Errorf("all %d bars lie in the holdout of %s, locked from %s; give earlier bars, or open it with `assay holdout`",
 			locked, cut.Symbol, j.data.Whole.Stamp.Format(cut.At))
 	}
-	p, err = j.plan(ctx, f)
+	p, err = plan(ctx, f)
 	if short, ok := errors.AsType[*pipeline.TooFewBars](err); ok && locked > 0 {
 		err = fmt.Errorf("%w. Another %d bars, from %s, are locked as the holdout: a file needs about %.0f in all",
 			err, locked, j.data.Whole.Stamp.Format(cut.At), math.Ceil(float64(short.Need())/(1-j.study.Split.Holdout)))
@@ -110,6 +114,14 @@ func (j *job) unlocked(ctx context.Context) (p *pipeline.Plan, cut ledger.Cut, e
 }
 
 // plan lays the study out on f, unless its columns give the future away.
-func (j *job) plan(_ context.Context, f *market.Frame) (*pipeline.Plan, error) {
-	return pipeline.New(j.study, f, j.Program)
+func (j *job) plan(ctx context.Context, f *market.Frame) (*pipeline.Plan, error) {
+	p, err := j.layOut(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := j.auditUsedColumns(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	return p, columnsError(columns)
 }
