@@ -1,0 +1,17 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["uplot/"] },
+  js.configs.recommended,
+  {
+    files: ["report.js"],
+    languageOptions: { sourceType: "script", globals: { ...globals.browser, uPlot: "readonly" } },
+    rules: {
+      eqeqeq: "error",
+      "prefer-const": "error",
+      // Users' text must stay text.
+      "no-restricted-properties": ["error", { property: "innerHTML" }, { property: "outerHTML" }, { property: "insertAdjacentHTML" }],
+    },
+  },
+];

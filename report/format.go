@@ -1,0 +1,104 @@
+package report
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/assay/assay/result"
+)
+
+// undefined stands for a figure that does not exist.
+const undefined = "–"
+
+// Fixed writes n with that many decimals: "-0.28". Like every formatter here,
+// it writes a dash if n is undefined.
+func Fixed(n result.Number, decimals int) string {
+	switch v := float64(n); {
+	case !n.Defined():
+		return undefined
+	case math.Abs(v) >= 1e9:
+		return strconv.FormatFloat(v, 'e', 1, 64)
+	case math.Abs(v) >= 1e3:
+		return humanize.Comma(int64(math.Round(v)))
+	default:
+		text := strconv.FormatFloat(v, 'f', decimals, 64)
+		if strings.Trim(text, "-0.") == "" {
+			return strings.TrimPrefix(text, "-")
+		}
+		return text
+	}
+}
+
+// Ratio writes a Sharpe ratio or the like: "0.28".
+func Ratio(n result.Number) string { return Fixed(n, 2) }
+
+// Percent writes a fraction in percent: "31.2%", "450%".
+func Percent(n result.Number) string {
+	switch percent := 100 * n; {
+	case !percent.Defined():
+		return undefined
+	case math.Abs(float64(percent)) >= 99.95:
+		return Fixed(percent, 0) + "%"
+	default:
+		return Fixed(percent, 1) + "%"
+	}
+}
+
+// Probability writes a p-value or a chance, with the decimals needed to keep
+// it from reading as 0, 1, or the pass mark of 0.05 or 0.95 when it is not.
+func Probability(n result.Number) string {
+	switch {
+	case n > 0 && n < 0.0001:
+		return "<0.0001"
+	case n > 0.999 && n < 1:
+		return ">0.999"
+	}
+	decimals := 2
+	if n < 0.1 || n > 0.9 {
+		decimals = 3
+	}
+	for _, mark := range []result.Number{0, passMark, deflatedMark} {
+		for math.Abs(float64(n-mark)) > 1e-9 && Fixed(n, decimals) == Fixed(mark, decimals) {
+			decimals++
+		}
+	}
+	return Fixed(n, decimals)
+}
+
+// Count writes a whole number: "3,366".
+func Count(n int) string { return humanize.Comma(int64(n)) }
+
+// Plural writes a count of a regular noun: "1 run", "3 runs".
+func Plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Count(n) + " " + noun
+}
+
+// signed marks a positive figure, so that its sign does not rest on colour.
+func signed(figure string) string {
+	if strings.HasPrefix(figure, "-") || !strings.ContainsAny(figure, "123456789") {
+		return figure
+	}
+	return "+" + figure
+}
+
+func gain(n result.Number) string { return signed(Percent(n)) }
+
+func whole(n result.Number) string { return Fixed(n, 0) }
+
+func correlation(n result.Number) string { return Fixed(n, 3) }
+
+func interval(low, high result.Number) string {
+	if !low.Defined() || !high.Defined() {
+		return undefined
+	}
+	return Ratio(low) + " to " + Ratio(high)
+}
+
+// brief writes a setting without needless zeros: "5", "0.5".
+func brief(v float64) string { return humanize.Ftoa(v) }
