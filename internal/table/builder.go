@@ -140,12 +140,14 @@ func checkSize(rows, columns int) error {
 func (b *builder) finish(format string, o Options) (*Table, error) {
 	t := &Table{Format: format, Headed: b.layout.names != nil, unit: b.layout.unit, jumps: b.jumps}
 	b.reviewRemarks(t)
+	if b.short.Count == 1 && b.short.Row == b.rows-1 { // its last number may have lost digits
+		t.warn("the last row, on %s, is incomplete and was skipped", t.Where(b.short.Row))
+		b.truncate(b.short.Row)
+	} else if b.short.Count > 0 && b.short.Row < b.rows {
+		t.warn("rows with too few fields, the first on %s, count as missing their last columns", t.Where(b.short.Row))
+	}
 	if t.Rows = b.rows; t.Rows == 0 {
 		return nil, errNoRows
-	}
-	if b.short.Count > 0 && b.short.Row < b.rows {
-		t.warn("%d rows have fewer fields than the others, the first on %s; their last columns count as missing",
-			b.short.Count, t.Where(b.short.Row))
 	}
 	b.settleNumbers(t, o)
 	for i := range b.columns {
@@ -164,16 +166,20 @@ func (b *builder) reviewRemarks(t *Table) {
 	for i, r := range b.remarks {
 		if i > 0 && r.repeats && r.row < b.rows && b.remarks[i-1].row == r.row && !b.remarks[i-1].repeats {
 			t.warn("only the first table was read; another starts on %s %d (%q)", t.unit, b.remarks[i-1].line, b.remarks[i-1].text)
-			b.rows = r.row
-			for i := range b.columns {
-				b.columns[i].truncate(r.row)
-			}
+			b.truncate(r.row)
 			break
 		}
 	}
 	among := slices.DeleteFunc(b.remarks, func(r remark) bool { return r.repeats || r.row >= b.rows })
 	if len(among) > 0 {
-		t.warn("text among the rows was skipped in %d places, first on %s %d (%q)", len(among), t.unit, among[0].line, among[0].text)
+		t.warn("text among the rows was skipped, first on %s %d (%q)", t.unit, among[0].line, among[0].text)
+	}
+}
+
+func (b *builder) truncate(rows int) {
+	b.rows = rows
+	for i := range b.columns {
+		b.columns[i].truncate(rows)
 	}
 }
 

@@ -29,7 +29,10 @@ func readDelimited(ctx context.Context, text io.Reader, progress func() float64,
 		return nil, errors.New("this is not a table in a known format; save it as CSV (UTF-8), xlsx, JSON, Parquet or SQLite")
 	}
 	separator := separators[chooseSeparator(head)]
-	records, _ := head.sample(separator.mark, len(head.text)) // a fault is reported when its row is read
+	records, err := head.sample(separator.mark, len(head.text)+1)
+	if err != nil {
+		return nil, err
+	}
 	if len(records) == 0 {
 		return nil, errors.New("the file is empty")
 	}
@@ -37,7 +40,7 @@ func readDelimited(ctx context.Context, text io.Reader, progress func() float64,
 	if err != nil {
 		return nil, err
 	}
-	l.semicolons = separator.mark == ';'
+	l.semicolons, l.bareCommas = separator.mark == ';', separator.mark == ',' && bytes.IndexByte(head.text, '"') < 0
 	r := delimited{source: source, separator: separator.mark, firstLine: records[l.first].line, whole: newBuilder(l), progress: progress}
 	if err := r.read(ctx, head); err != nil {
 		return nil, err
@@ -53,7 +56,7 @@ func chooseSeparator(head block) (choice int) {
 		if bytes.IndexByte(head.text, separator.mark) < 0 && i > 0 {
 			continue
 		}
-		records, _ := head.sample(separator.mark, sampleRows)
+		records, _ := head.sample(separator.mark, sampleRows) // a fault only shortens the sample
 		width, score := usualWidth(records), 0
 		for _, r := range records {
 			if len(r.fields) != width {
@@ -177,6 +180,13 @@ func (b block) records(separator byte, yield func(fields []string, line int) err
 		r.LazyQuotes = bytes.IndexByte(text, '"') < 0 // saves searching each field for one
 		r.TrimLeadingSpace = separator == ' ' || separator != '\t' && !r.LazyQuotes && bytes.Contains(text, []byte(` "`))
 		return r
+	}
+	if len(b.text) > 2*blockSize { // refuse a vast line before it is split
+		for line := range bytes.Lines(b.text) {
+			if count := bytes.Count(line, []byte{separator}); count > 4*MaxColumns {
+				return checkSize(0, count+1)
+			}
+		}
 	}
 	r := open(b.text)
 	for {

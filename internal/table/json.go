@@ -13,14 +13,20 @@ import (
 
 // startsJSON tells JSON from a header such as [Date],[Close].
 func startsJSON(start []byte) bool {
-	rest := bytes.TrimLeft(start, "[{ \t\r\n")
-	return len(rest) < len(start) && (len(rest) == 0 || strings.IndexByte(`"]}-0123456789`, rest[0]) >= 0)
+	if len(start) == 0 || start[0] != '[' && start[0] != '{' {
+		return false
+	}
+	rest := bytes.TrimSpace(start[1:])
+	return len(rest) == 0 || strings.IndexByte(`[]{}"`, rest[0]) >= 0
 }
 
 // readJSON reads a list of rows, one row a line, or an object that holds rows or columns.
 func readJSON(ctx context.Context, text io.Reader, isList bool, o Options) (*Table, error) {
 	b, err := buildJSON(ctx, text, isList, o)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if message := err.Error(); strings.Contains(message, "'N'") || strings.Contains(message, "'I'") {
+			err = errors.New("JSON has no NaN or Infinity; write null for them")
+		}
 		return nil, fmt.Errorf("the JSON is not valid near byte %d: %w", syntax.Offset, err)
 	} else if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return nil, errors.New("the JSON is cut short")

@@ -30,7 +30,8 @@ type layout struct {
 	unit        string // "line" or "row"
 	ragged      bool   // rows leave out their last cells when those are empty
 	native      bool   // the format has numbers of its own
-	semicolons  bool
+	semicolons  bool   // as where the decimal mark is a comma
+	bareCommas  bool   // fields are unquoted and end at commas, so the decimal mark is no comma
 	serialShift float64
 }
 
@@ -165,12 +166,11 @@ func (l *layout) holdsData(fields []string) bool {
 			return true // most rows, without parsing anything twice
 		}
 	}
-	count := filled(fields)
-	if count == 0 || strings.HasPrefix(fields[0], "# ") || l.above[joined(fields)] {
+	if filled(fields) == 0 || strings.HasPrefix(fields[0], "# ") || l.above[joined(fields)] {
 		return false
 	}
 	fits, misfits := l.fit(fields)
-	return fits > 0 || misfits == 0 && (count > 1 || len(l.kinds) == 1)
+	return fits > 0 || misfits == 0 && (len(fields) > 1 || len(l.kinds) == 1)
 }
 
 // findData returns the index of the first record of data.

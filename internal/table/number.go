@@ -159,6 +159,9 @@ func readAffixes(before, after string) (sign, scale string, st style, ok bool) {
 	if strings.HasPrefix(before, "(") && strings.HasSuffix(after, ")") {
 		sign, before, after = "-", before[1:], after[:len(after)-1]
 	}
+	if rest, negative := strings.CutSuffix(after, "-"); negative && sign == "" && (rest == "" || rest == "%") {
+		sign, after = "-", rest // as ledgers write it
+	}
 	if at := strings.IndexAny(before, "+-"); at >= 0 && sign == "" {
 		sign, before = before[at:at+1], before[:at]+before[at+1:]
 	}
@@ -188,8 +191,7 @@ func isCurrency(s string) bool {
 func readMarks(s string, hasExponent bool) (plain string, st style, ok bool) {
 	last := strings.LastIndexAny(s, ".,")
 	if last < 0 {
-		plain, st, ok = ungroup(s)
-		return plain, st, ok
+		return ungroup(s)
 	}
 	firm, other, either := decimalPoint, decimalComma, eitherPoint
 	if s[last] == ',' {

@@ -170,9 +170,12 @@ func (in input) label(t *Table, err error) ([]*Table, error) {
 func readText(ctx context.Context, raw io.Reader, progress func() float64, o Options) (*Table, error) {
 	text := bufio.NewReader(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)))
 	start, _ := text.Peek(256)
-	switch start = bytes.ToLower(bytes.TrimSpace(start)); {
+	start = bytes.ToLower(bytes.TrimSpace(start))
+	switch _, second, _ := bytes.Cut(start, []byte("\n")); {
 	case startsJSON(start):
 		return readJSON(ctx, text, start[0] == '[', o)
+	case startsJSON(second):
+		return nil, errors.New("line 1 is not JSON, but the next is; remove the comment or code fence")
 	case bytes.HasPrefix(start, []byte("<!doctype")), bytes.HasPrefix(start, []byte("<html")):
 		return nil, errors.New("this is a web page, not a table; the download may have failed")
 	}

@@ -69,10 +69,10 @@ func (c *collector) readLeaf(ctx context.Context, file *parquet.File, leaf parqu
 	if c.Kind != Text || kind == Time || kind == Clock {
 		c.Kind = kind
 	}
-	if c.Kind == Number {
-		c.Numbers = make([]float64, 0, rows)
+	if room := min(rows, 4*int(file.Size())); c.Kind == Number { // a damaged file may claim any count
+		c.Numbers = make([]float64, 0, room)
 	} else if c.Kind != Text {
-		c.Times = make([]int64, 0, rows)
+		c.Times = make([]int64, 0, room)
 	}
 	err := eachValue(ctx, file, leaf, rows, func(v parquet.Value) {
 		if v.IsNull() {

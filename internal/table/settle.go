@@ -34,7 +34,7 @@ func (b *builder) settleNumbers(t *Table, o Options) {
 			mark = c.inferMark(o.Decimal, all)
 		}
 		if mark == 0 && len(c.commas) == 0 && !b.layout.semicolons {
-			if mark = decimalPoint; all&ungrouped == 0 {
+			if mark = decimalPoint; all&ungrouped == 0 && !b.layout.bareCommas {
 				assumed = c.firstEither
 			}
 		}

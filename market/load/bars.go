@@ -100,15 +100,6 @@ type file struct {
 	parts    []*part
 }
 
-// A part is bars in a frame's order, not yet checked.
-type part struct {
-	stamp   market.Stamp
-	symbols []string
-	starts  []int
-	times   []market.Time
-	columns []market.Column
-}
-
 func understandAll(ctx context.Context, tables []*table.Table, s Settings) ([]*file, error) {
 	files := make([]*file, len(tables))
 	return files, parallel.For(ctx, 0, len(tables), func(i int) (err error) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -66,7 +65,6 @@ func checkAlike(files []*file) error {
 	const telling = 20 // bars; fewer may show the wrong size
 	kinds := map[market.Stamp]string{market.Dates: "dates", market.Instants: "times with a zone", market.WallClock: "times without a zone"}
 	var first, sized *file
-	var size market.Calendar
 	for _, f := range files {
 		if len(f.parts) == 0 {
 			continue
@@ -79,14 +77,49 @@ func checkAlike(files []*file) error {
 		if p.starts[1] < telling || len(files) == 1 {
 			continue
 		}
-		// A thinly traded symbol skips bars, so only dates can be compared.
-		if c := market.CalendarOf(p.times[max(p.starts[1]-10*telling, 0):p.starts[1]]); sized == nil {
-			sized, size = f, c
-		} else if p.stamp == market.Dates && max(c.Interval, size.Interval) > 4*min(c.Interval, size.Interval) {
-			return fmt.Errorf("%s has %s bars, but %s has %s ones; read them separately", sized.source.Path, size, f.source.Path, c)
+		if sized == nil {
+			sized = f
+		}
+		a, b := sized.parts[0].recent(), p.recent()
+		if x, y := shortStep(a), shortStep(b); max(x, y) > 4*min(x, y) {
+			return fmt.Errorf("%s has %s bars, but %s has %s ones; read them separately",
+				sized.source.Path, market.CalendarOf(a), f.source.Path, market.CalendarOf(b))
 		}
 	}
 	return nil
+}
+
+// recent returns the last times of the first symbol.
+func (p *part) recent() []market.Time { return p.times[max(p.starts[1]-500, 0):p.starts[1]] }
+
+// shortStep returns the size of a bar, even if a thinly traded symbol skips most.
+func shortStep(times []market.Time) market.Time {
+	steps := make([]market.Time, len(times)-1)
+	for i := range steps {
+		steps[i] = times[i+1] - times[i]
+	}
+	slices.Sort(steps)
+	return steps[len(steps)/10]
+}
+
+// columnNames returns the names that any of the parts has, the standard ones first.
+func columnNames(parts []*part) []string {
+	var standard, own []string
+	seen := map[string]bool{}
+	for _, p := range parts {
+		for _, c := range p.columns {
+			if !seen[c.Name] && !slices.Contains(barRoles, Role(c.Name)) {
+				own = append(own, c.Name)
+			}
+			seen[c.Name] = true
+		}
+	}
+	for _, role := range barRoles {
+		if seen[string(role)] {
+			standard = append(standard, string(role))
+		}
+	}
+	return append(standard, own...)
 }
 
 // join merges parts, which may hold different symbols or stretches of the same.
@@ -94,25 +127,15 @@ func join(ctx context.Context, parts []*part, w *warnings) (*part, error) {
 	if len(parts) == 1 {
 		return parts[0], nil
 	}
-	var symbols, names []string
-	for _, role := range barRoles {
-		names = append(names, string(role))
-	}
-	rows, cells := 0, 0
-	at := map[string]int{}
+	names, rows, cells := columnNames(parts), 0, 0
 	for _, p := range parts {
-		rows += len(p.times)
-		for _, c := range p.columns {
-			if cells += len(c.Values); at[c.Name] == 0 && !slices.Contains(barRoles, Role(c.Name)) {
-				names = append(names, c.Name)
-			}
-			at[c.Name] = 1
-		}
+		rows, cells = rows+len(p.times), cells+len(p.times)*len(p.columns)
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return at[name] == 0 })
 	if rows*len(names) > max(10*cells, 1<<26) {
 		return nil, fmt.Errorf("the files have %d different columns between them, mostly unshared; give them the same columns", len(names))
 	}
+	var symbols []string
+	at := map[string]int{}
 	values := make([][]float64, len(names))
 	for i, name := range names {
 		at[name], values[i] = i, market.Missing(rows)
@@ -144,66 +167,4 @@ func join(ctx context.Context, parts []*part, w *warnings) (*part, error) {
 		joined.columns = append(joined.columns, market.Column{Name: name, Values: values[i]})
 	}
 	return joined, err
-}
-
-func (p *part) column(role Role) []float64 {
-	return (&market.Frame{Columns: p.columns}).Column(string(role))
-}
-
-// keep drops the bars whose close it rejects.
-func (p *part) keep(wanted func(closing float64) bool) {
-	closes := p.column(RoleClose)
-	if !slices.ContainsFunc(closes, func(v float64) bool { return !wanted(v) }) {
-		return
-	}
-	o := &order{symbols: p.symbols, starts: p.starts, times: slices.Clone(p.times), rows: make([]int32, len(p.times))}
-	for i := range o.rows {
-		o.rows[i] = int32(i)
-	}
-	o.keep(func(_, cell, _ int) bool { return wanted(closes[cell]) })
-	for i, c := range p.columns {
-		pick(c.Values, c.Values, o.rows)
-		p.columns[i].Values = slices.Clip(c.Values[:len(o.rows)])
-	}
-	p.symbols, p.starts, p.times = o.symbols, o.starts, o.times
-}
-
-// dropUnlisted drops the rows of a wide table in which this symbol has no price.
-func (p *part) dropUnlisted() { p.keep(func(closing float64) bool { return !math.IsNaN(closing) }) }
-
-func (p *part) frame() *market.Frame {
-	f := &market.Frame{Stamp: p.stamp, Symbols: p.symbols, Starts: p.starts, Columns: p.columns}
-	f.Times, f.Bars = slices.Clone(p.union(0, len(p.symbols))), make([]int32, len(p.times))
-	for s := range p.symbols {
-		bar := 0
-		for cell := p.starts[s]; cell < p.starts[s+1]; cell, bar = cell+1, bar+1 {
-			if f.Times[bar] != p.times[cell] {
-				bar = f.BarFrom(p.times[cell])
-			}
-			f.Bars[cell] = int32(bar)
-		}
-	}
-	return f
-}
-
-// union returns the times at which any of a range of symbols has a bar.
-func (p *part) union(first, end int) []market.Time {
-	if end-first == 1 {
-		return p.times[p.starts[first]:p.starts[end]]
-	}
-	a, b := p.union(first, (first+end)/2), p.union((first+end)/2, end)
-	if slices.Equal(a, b) {
-		return a
-	}
-	merged := make([]market.Time, 0, max(len(a), len(b)))
-	for len(a) > 0 && len(b) > 0 {
-		t := min(a[0], b[0])
-		if merged = append(merged, t); a[0] == t {
-			a = a[1:]
-		}
-		if b[0] == t {
-			b = b[1:]
-		}
-	}
-	return append(append(merged, a...), b...)
 }

@@ -101,6 +101,9 @@ func (s Settings) tableOptions() table.Options {
 		Table: s.Table, DateOrder: s.DateOrder, Decimal: s.Decimal,
 		Known: func(name string) bool { return isKnown(name) || asked(name) },
 		IsText: func(name string) bool {
+			if rank(RoleSplit, name) > 0 { // 2:1 and 1:10 may stand among plain numbers
+				return true
+			}
 			if column, set := s.Columns[string(RoleSymbol)]; set {
 				return name != "" && strings.EqualFold(name, column)
 			}

@@ -53,8 +53,10 @@ func (sh *sheet) divide(all *group, numeric []int, k keys) ([]*group, error) {
 	if !sh.Headed {
 		return sh.byPosition(all, numeric, k.times.Times)
 	}
-	if groups := sh.byHeaderRow(all); groups != nil && !long {
-		return groups, nil
+	if !long {
+		if groups := sh.byHeaderRow(all); groups != nil {
+			return groups, nil
+		}
 	}
 	tickers := !long && sh.namesAreTickers(numeric)
 	if !tickers && slices.ContainsFunc(all.members, func(m member) bool { return isCloseName(m.name) }) {
@@ -66,6 +68,11 @@ func (sh *sheet) divide(all *group, numeric []int, k keys) ([]*group, error) {
 	if !tickers && slices.ContainsFunc(numeric, func(i int) bool { return isBarName(sh.name(i)) }) {
 		return nil, sh.missing(RoleClose)
 	}
+	return sh.byColumn(all, numeric, long)
+}
+
+// byColumn takes columns with unknown names as the closes of a symbol each.
+func (sh *sheet) byColumn(all *group, numeric []int, long bool) ([]*group, error) {
 	switch {
 	case len(numeric) == 1:
 		all.roles = map[Role]int{RoleClose: numeric[0]}
@@ -77,6 +84,10 @@ func (sh *sheet) divide(all *group, numeric []int, k keys) ([]*group, error) {
 	for g, i := range numeric {
 		groups[g] = &group{symbol: sh.name(i), members: []member{{i, string(RoleClose)}}}
 	}
+	if at := slices.IndexFunc(groups, func(g *group) bool { return g.symbol != strings.ToUpper(g.symbol) }); at >= 0 {
+		sh.warnings.add("no column is named like a close, so each, such as %q, was read as the closes of a symbol; "+
+			"if that is wrong, set data.columns.close", table.Excerpt(groups[at].symbol))
+	}
 	return groups, nil
 }
 
@@ -85,43 +96,45 @@ func isCloseName(name string) bool { return rank(RoleClose, name) > 0 || rank(Ro
 // namesAreTickers reports whether names such as C, V, LOW and OPEN are more
 // likely companies than parts of a bar: they are few, short and in capitals.
 func (sh *sheet) namesAreTickers(numeric []int) bool {
-	parts := 0
-	for _, i := range numeric {
+	parts := slices.DeleteFunc(slices.Clone(numeric), func(i int) bool {
+		name := fold(sh.name(i))
+		return !slices.ContainsFunc(barRoles, func(role Role) bool { return ranks[role][name] > 0 })
+	})
+	for _, i := range parts {
 		name := sh.name(i)
-		if !slices.ContainsFunc(barRoles, func(role Role) bool { return rank(role, name) > 0 }) {
-			continue
-		}
-		if parts++; len(name) > 4 || name != strings.ToUpper(name) {
+		if len(name) > 4 || name != strings.ToUpper(name) || len(name) > 1 && isCloseName(name) && len(parts)*10 > len(numeric) {
 			return false
 		}
 	}
-	return len(numeric) > 1 && (parts < 4 || parts*4 < len(numeric)) && !sh.holdOneBar(numeric)
+	return len(numeric) > 1 && len(parts)*2 <= len(numeric) && !sh.holdOneBar(parts)
 }
 
 // byHeaderRow groups columns by a second header row, if that names symbols.
 func (sh *sheet) byHeaderRow(all *group) []*group {
-	closes := 0
-	for _, m := range all.members {
-		if rank(RoleClose, m.name) > 0 {
-			closes++
-		}
-	}
 	for row := range sh.Columns[0].Labels {
 		var set groupSet
 		label := ""
 		for _, m := range all.members {
 			label = cmp.Or(sh.Columns[m.column].Labels[row], label) // a merged cell spans the columns after it
-			set.add(label, m)
+			if label != "" && label != m.name {
+				set.add(label, m)
+			}
 		}
-		saysSymbol := slices.ContainsFunc(sh.Columns, func(c *table.Column) bool { return rank(RoleSymbol, c.Labels[row]) > 0 })
-		eachHasClose := !slices.ContainsFunc(set.groups, func(g *group) bool {
-			return g.symbol == "" || !slices.ContainsFunc(g.members, func(m member) bool { return isCloseName(m.name) && m.name != g.symbol })
-		})
-		if eachHasClose && (saysSymbol || closes > 1 && len(set.groups) > 1) {
-			return set.groups
+		groups := set.withCloses()
+		// A row of units or headings also divides the columns, but leaves one close.
+		if len(groups) > 1 && slices.ContainsFunc(groups[0].members, func(m member) bool { return groups[1].has(m.name) }) {
+			return groups
+		}
+		if len(groups) == 1 && slices.ContainsFunc(sh.Columns, func(c *table.Column) bool { return rank(RoleSymbol, c.Labels[row]) > 0 && c.Kind != table.Number }) {
+			all.symbol = groups[0].symbol
+			return []*group{all}
 		}
 	}
 	return nil
+}
+
+func (g *group) has(name string) bool {
+	return slices.ContainsFunc(g.members, func(m member) bool { return m.name == name })
 }
 
 // byQualifier groups columns with names such as AAPL.Close or "Open bid".
@@ -132,9 +145,7 @@ func (sh *sheet) byQualifier(all *group, long bool) ([]*group, error) {
 			set.add(qualifier, member{m.column, base})
 		}
 	}
-	groups := slices.DeleteFunc(set.groups, func(g *group) bool {
-		return !slices.ContainsFunc(g.members, func(m member) bool { return isCloseName(m.name) })
-	})
+	groups := set.withCloses()
 	var sides []string
 	for _, g := range groups {
 		if side := strings.ToLower(g.symbol); long || side == "bid" || side == "ask" || side == "mid" {
@@ -163,6 +174,12 @@ func (sh *sheet) byQualifier(all *group, long bool) ([]*group, error) {
 type groupSet struct {
 	groups   []*group
 	bySymbol map[string]*group
+}
+
+func (s *groupSet) withCloses() []*group {
+	return slices.DeleteFunc(s.groups, func(g *group) bool {
+		return !slices.ContainsFunc(g.members, func(m member) bool { return isCloseName(m.name) })
+	})
 }
 
 func (s *groupSet) add(symbol string, m member) {

@@ -31,15 +31,15 @@ func (sh *sheet) findKeys() (keys, error) {
 	sh.assign(k.column, RoleTime)
 	sh.source.Columns[k.column].Form = k.times.Form
 	if k.times.Doubt != nil {
-		return k, sh.fault("column %s: %w", sh.name(k.column), advise(k.times.Doubt))
+		return k, sh.fault("column %s: %w", sh.label(k.column), advise(k.times.Doubt))
 	}
 	for sh.end > 0 && k.times.Times[sh.end-1] == table.NoTime {
 		sh.end--
 	}
 	if unread := k.times.Unread; unread.Count > 0 && unread.Row < sh.end {
-		return k, sh.fault("%s: %q in column %s is not a date; correct or remove the row", sh.Where(unread.Row), unread.Text, sh.name(k.column))
+		return k, sh.fault("%s: %q in column %s is not a date; correct or remove the row", sh.Where(unread.Row), unread.Text, sh.label(k.column))
 	}
-	if err := sh.addClock(k.times); err != nil {
+	if err := sh.addClock(k.column, k.times); err != nil {
 		return k, err
 	}
 	var timeless tally
@@ -50,7 +50,7 @@ func (sh *sheet) findKeys() (keys, error) {
 	}
 	if timeless.count > 3 && timeless.count*2 > sh.Rows {
 		return k, sh.fault("most rows have no time in column %s, the first on %s; fill them in, or name another column with data.columns.time",
-			sh.name(k.column), timeless.first)
+			sh.label(k.column), timeless.first)
 	}
 	timeless.report(&sh.warnings, "rows without a time were skipped")
 	k.symbols, err = sh.findSymbols(k.times)
@@ -113,8 +113,12 @@ func isSharper(second, first *table.Column) bool {
 	if second.Doubt != nil || first.Doubt != nil {
 		return second.Doubt == nil
 	}
+	apart, name := market.Time(second.Times[0]-first.Times[0]), fold(second.Name)
+	if max(apart, -apart) > 2*market.Day || strings.HasPrefix(name, "close") || strings.HasSuffix(name, "close") || strings.HasPrefix(name, "end") {
+		return false // it is the time of something else
+	}
 	if hasClock(first) {
-		return second.Zoned
+		return second.Zoned && apart%(15*minute) == 0
 	}
 	return changes(second.Times) > changes(first.Times)
 }
@@ -143,16 +147,18 @@ func (sh *sheet) notTimes(column int) error {
 		holds = "nothing"
 	}
 	return sh.fault("column %s holds %s, which are not all dates; write dates like 2024-01-31, or name another column with data.columns.time",
-		sh.name(column), holds)
+		sh.label(column), holds)
 }
 
 // addClock adds the time of day to dates, if it has a column of its own.
-func (sh *sheet) addClock(dates *table.Column) error {
+func (sh *sheet) addClock(dateColumn int, dates *table.Column) error {
 	column, set, err := sh.asked(RoleClock)
 	if !set && !hasClock(dates) {
 		candidates := sh.ranked(RoleClock)
-		if at := slices.IndexFunc(sh.Columns, func(c *table.Column) bool { return c.Kind == table.Clock }); at >= 0 {
-			candidates = append(candidates, at)
+		for _, beside := range []int{dateColumn + 1, dateColumn - 1} {
+			if 0 <= beside && beside < len(sh.Columns) && sh.Columns[beside].Kind == table.Clock {
+				candidates = append(candidates, beside)
+			}
 		}
 		if at := slices.IndexFunc(candidates, func(i int) bool { return sh.Columns[i].AsClock() != nil }); at >= 0 {
 			column = candidates[at]
@@ -164,11 +170,11 @@ func (sh *sheet) addClock(dates *table.Column) error {
 	clock := sh.Columns[column].AsClock()
 	switch {
 	case clock == nil:
-		return sh.fault("column %s holds no times of day; write them like 09:30:00", sh.name(column))
+		return sh.fault("column %s holds no times of day; write them like 09:30:00", sh.label(column))
 	case clock.Doubt != nil:
-		return sh.fault("column %s: %w", sh.name(column), clock.Doubt)
+		return sh.fault("column %s: %w", sh.label(column), clock.Doubt)
 	case clock.Unread.Count > 0 && clock.Unread.Row < sh.end:
-		return sh.fault("%s: %q in column %s is not a time of day", sh.Where(clock.Unread.Row), clock.Unread.Text, sh.name(column))
+		return sh.fault("%s: %q in column %s is not a time of day", sh.Where(clock.Unread.Row), clock.Unread.Text, sh.label(column))
 	}
 	sh.assign(column, RoleClock)
 	sh.source.Columns[column].Form = clock.Form
@@ -183,50 +189,4 @@ func (sh *sheet) addClock(dates *table.Column) error {
 		dates.Zoned, dates.Offsets = true, clock.Offsets
 	}
 	return nil
-}
-
-func (sh *sheet) findSymbols(times *table.Column) (*table.Column, error) {
-	column, set, err := sh.asked(RoleSymbol)
-	if !set {
-		column = sh.guessSymbols(times)
-	}
-	if column < 0 {
-		return nil, err
-	}
-	c := sh.Columns[column].AsText()
-	if c == nil {
-		return nil, sh.fault("column %s holds %s, not symbols", sh.name(column), sh.Columns[column].Form)
-	}
-	sh.assign(column, RoleSymbol)
-	if blank := int32(slices.Index(c.Words, "")); blank >= 0 {
-		for row, code := range c.Codes {
-			if code == blank && times.Times[row] != table.NoTime {
-				return nil, sh.fault("%s has no symbol in column %s; fill it in or remove the row", sh.Where(row), sh.name(column))
-			}
-		}
-	}
-	return c, nil
-}
-
-// guessSymbols returns the text column that is named like a symbol or, failing
-// that, the first that can explain why times repeat. It returns -1 for none.
-func (sh *sheet) guessSymbols(times *table.Column) int {
-	for _, i := range sh.ranked(RoleSymbol) {
-		if c := sh.Columns[i]; c.Kind == table.Text && slices.Max(c.Words) != "" {
-			return i
-		}
-	}
-	distinct := 0
-	for i, c := range sh.Columns {
-		if c.Kind != table.Text || len(c.Words) < 2 {
-			continue
-		}
-		if distinct == 0 {
-			distinct = len(slices.Compact(slices.Sorted(slices.Values(times.Times))))
-		}
-		if distinct*3 <= sh.Rows*2 && distinct*len(c.Words) >= sh.Rows && len(c.Words)*2 <= sh.Rows {
-			return i
-		}
-	}
-	return -1
 }

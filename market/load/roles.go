@@ -129,8 +129,9 @@ func ratiosOf(c *table.Column) *table.Column {
 	}
 	ratios := make([]float64, len(c.Words))
 	for i, word := range c.Words {
-		ratio, ok := parseRatio(word)
-		if ratios[i] = ratio; !ok && word != "" && word != "0" {
+		if ratio, ok := parseRatio(strings.ReplaceAll(word, ",", ".")); ok {
+			ratios[i] = ratio
+		} else if strings.ContainsAny(word, "123456789") {
 			return c
 		}
 	}

@@ -5,9 +5,12 @@ import (
 	"slices"
 )
 
-// mostly reports whether a test holds in nine of ten rows, among the first few thousand.
+// examined is how many rows are enough to tell the parts of a bar by their values.
+const examined = 2000
+
+// mostly reports whether a test holds in nine of ten rows.
 func (sh *sheet) mostly(holds func(row int) bool) bool {
-	rows, count := min(sh.end, 2000), 0
+	rows, count := min(sh.end, examined), 0
 	for row := range rows {
 		if holds(row) {
 			count++
@@ -31,8 +34,7 @@ func (sh *sheet) holdOneBar(columns []int) bool {
 	}
 	for _, high := range columns {
 		for _, low := range columns {
-			h, l := sh.Columns[high].Numbers, sh.Columns[low].Numbers
-			if high == low || !sh.mostly(func(row int) bool { return h[row] < l[row]*1.15 }) {
+			if high == low || !sh.stayClose(high, low) {
 				continue
 			}
 			inside := 0
@@ -47,6 +49,18 @@ func (sh *sheet) holdOneBar(columns []int) bool {
 		}
 	}
 	return false
+}
+
+// stayClose reports whether two columns lie only a few of their usual moves apart.
+func (sh *sheet) stayClose(high, low int) bool {
+	h, l := sh.Columns[high].Numbers, sh.Columns[low].Numbers
+	var apart, moved float64
+	for row := 1; row < min(sh.end, examined); row++ {
+		if gap, move := math.Abs(h[row]-l[row]), math.Abs(l[row]-l[row-1]); !math.IsNaN(gap + move) {
+			apart, moved = apart+gap, moved+move
+		}
+	}
+	return apart < 6*moved
 }
 
 // byPosition reads a table without a header: a close and perhaps a volume, or
@@ -95,7 +109,7 @@ func (sh *sheet) comesFirst(a, b int, times []int64) bool {
 	const evidence = 20
 	x, y := sh.Columns[a].Numbers, sh.Columns[b].Numbers
 	nearer, further := 0, 0
-	for row := 1; row < min(sh.end, 2000); row++ {
+	for row := 1; row < min(sh.end, examined); row++ {
 		older, newer := row-1, row
 		if times[older] > times[newer] {
 			older, newer = newer, older

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -51,6 +52,11 @@ func newSheet(t *table.Table, s Settings) *sheet {
 }
 
 func (sh *sheet) name(column int) string { return sh.source.Columns[column].Name }
+
+// label is what follows the word "column" in a message.
+func (sh *sheet) label(column int) string {
+	return table.Excerpt(cmp.Or(sh.Columns[column].Name, strconv.Itoa(column+1)))
+}
 
 func (sh *sheet) assign(column int, role Role) { sh.source.Columns[column].Role = role }
 
@@ -151,14 +157,14 @@ func (sh *sheet) trusted(column int) error {
 	c := sh.Columns[column]
 	switch {
 	case c.Doubt != nil:
-		return sh.fault("column %s: %w", sh.name(column), advise(c.Doubt))
+		return sh.fault("column %s: %w", sh.label(column), advise(c.Doubt))
 	case c.Unread.Count > 0 && c.Unread.Row < sh.end:
 		return sh.fault("%s: %q in column %s is not a number; correct it or leave the cell empty",
-			sh.Where(c.Unread.Row), c.Unread.Text, sh.name(column))
+			sh.Where(c.Unread.Row), c.Unread.Text, sh.label(column))
 	case c.Kind == table.Text:
-		return sh.fault("column %s holds text such as %q, not numbers", sh.name(column), table.Excerpt(slices.Max(c.Words)))
+		return sh.fault("column %s holds text such as %q, not numbers", sh.label(column), table.Excerpt(slices.Max(c.Words)))
 	case c.Kind != table.Number && c.Kind != table.Empty:
-		return sh.fault("column %s holds %s, not numbers", sh.name(column), c.Form)
+		return sh.fault("column %s holds %s, not numbers", sh.label(column), c.Form)
 	}
 	return nil
 }
@@ -168,10 +174,10 @@ func (sh *sheet) trusted(column int) error {
 func (sh *sheet) usable(column int) bool {
 	c := sh.Columns[column]
 	if c.Doubt != nil {
-		sh.warnings.add("column %s is left out: %v", sh.name(column), advise(c.Doubt))
+		sh.warnings.add("column %s is left out: %v", sh.label(column), advise(c.Doubt))
 	} else if c.Unread.Count > 0 && c.Unread.Row < sh.end {
 		tally{c.Unread.Count, fmt.Sprintf("%q on %s", c.Unread.Text, sh.Where(c.Unread.Row))}.
-			report(&sh.warnings, "cells of column "+sh.name(column)+" that are not numbers count as missing")
+			report(&sh.warnings, "cells of column "+sh.label(column)+" that are not numbers count as missing")
 	}
 	return c.Doubt == nil
 }

@@ -82,7 +82,9 @@ func (sh *sheet) weightColumns(f *market.Frame, long bool) ([]member, error) {
 
 // symbolIndex finds a symbol as written or, failing that, in any letter case.
 func symbolIndex(f *market.Frame, symbol string) int {
-	if at := slices.Index(f.Symbols, symbol); at >= 0 {
+	if at, ok := slices.BinarySearch(f.Symbols, symbol); ok { // loaded frames are sorted
+		return at
+	} else if at = slices.Index(f.Symbols, symbol); at >= 0 {
 		return at
 	}
 	return slices.IndexFunc(f.Symbols, func(s string) bool { return strings.EqualFold(s, symbol) })
@@ -118,7 +120,7 @@ func (sh *sheet) weightsIn(column int, alone bool) ([]float64, error) {
 	case bad.Count > 0 && bad.Row < sh.end:
 		return nil, sh.fault("%s: the weight %q is not a finite number; write 0 to be flat, or leave the row out to keep the position", sh.Where(bad.Row), bad.Text)
 	case c.Kind == table.Empty:
-		return nil, sh.fault("column %s has no weights", sh.name(column))
+		return nil, sh.fault("column %s has no weights", sh.label(column))
 	}
 	var empty tally
 	for row, v := range c.Numbers[:sh.end] {
