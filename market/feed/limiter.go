@@ -1,0 +1,87 @@
+package feed
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// A Clock tells which bars are finished, and waits between requests.
+type Clock interface {
+	Now() time.Time
+	// Sleep returns after d, or with the context's error.
+	Sleep(ctx context.Context, d time.Duration) error
+}
+
+type systemClock struct{}
+
+func (systemClock) Now() time.Time { return time.Now() }
+
+func (systemClock) Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// longestWait is the most that a download pauses; told to wait longer, it fails.
+const longestWait = 3 * time.Minute
+
+// limiter decides when the next request may go.
+type limiter struct {
+	perMinute int
+	sent      []time.Time // the latest requests, perMinute at most
+	notBefore time.Time
+}
+
+// wait returns when a request may be sent, and counts it.
+func (l *limiter) wait(ctx context.Context, clock Clock) error {
+	if len(l.sent) == l.perMinute {
+		l.hold(l.sent[0].Add(time.Minute))
+		l.sent = l.sent[1:]
+	}
+	pause := l.notBefore.Sub(clock.Now())
+	if pause > longestWait {
+		return fmt.Errorf("the rate limit is reached; try again in %v", pause.Round(time.Second))
+	}
+	if pause > 0 {
+		if err := clock.Sleep(ctx, pause); err != nil {
+			return err
+		}
+	}
+	l.sent = append(l.sent, clock.Now())
+	return nil
+}
+
+func (l *limiter) hold(until time.Time) { l.notBefore = later(l.notBefore, until) }
+
+// backOff waits 1, 2, 4... seconds, and up to a quarter more so that clients
+// which failed together do not return together.
+func (l *limiter) backOff(now time.Time, attempt int) {
+	pause := time.Second << (attempt - 1)
+	l.hold(now.Add(pause + rand.N(pause/4)))
+}
+
+// observe heeds what a reply's headers say about the rate limit.
+func (l *limiter) observe(reply *http.Response, now time.Time) {
+	const nearlyAllWeight = 5900 // of Binance's 6000 a minute
+	number := func(name string) int64 {
+		n, _ := strconv.ParseUint(reply.Header.Get(name), 10, 32) // 0 if absent, the largest if too large
+		return int64(n)
+	}
+	if date, err := http.ParseTime(reply.Header.Get("Retry-After")); err == nil {
+		l.hold(date)
+	}
+	l.hold(now.Add(time.Duration(number("Retry-After")) * time.Second))
+	if reply.StatusCode == http.StatusTooManyRequests || reply.Header.Get("X-RateLimit-Remaining") == "0" {
+		l.hold(time.Unix(number("X-RateLimit-Reset"), 0))
+	}
+	if number("X-MBX-USED-WEIGHT-1M") >= nearlyAllWeight {
+		l.hold(now.Truncate(time.Minute).Add(time.Minute))
+	}
+}
