@@ -5,9 +5,11 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/assay/assay/internal/measure"
 	"github.com/assay/assay/market"
+	"github.com/assay/assay/market/check"
 	"github.com/assay/assay/market/load"
 	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/result"
@@ -35,7 +37,7 @@ func Backtest(ctx context.Context, s study.Study, name string, positions io.Read
 	}
 	out, calendar := pipeline.Price(f, weights, s.Trade, tested), f.Calendar()
 	r := j.blank("backtest", f, calendar, tested)
-	r.Warnings = append(append(r.Warnings, copied...), warnings...)
+	r.Warnings = append(r.Warnings, slices.Concat(copied, warnings, check.Warnings(f, nil))...)
 	y := measure.Yardstick{PerYear: calendar.BarsPerYear, Years: r.Data.ScoredYears, Trials: 1 + s.Verdict.Declared}
 	if err := y.Outcome(r, f, tested, out, j.factors, o.Threads); err != nil {
 		return nil, err

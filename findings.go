@@ -7,6 +7,7 @@ import (
 	"github.com/assay/assay/internal/measure"
 	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/market"
+	"github.com/assay/assay/market/check"
 	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/split"
@@ -16,6 +17,8 @@ import (
 func (j *job) findings(command string, p *pipeline.Plan, out *pipeline.Outcome, entry ledger.Entry) (*result.Result, error) {
 	r := j.blank(command, p.Frame, p.Calendar, p.Tested)
 	r.Runs, r.Trials, r.Warnings = entry.Runs, entry.Trials, append(r.Warnings, p.Warnings...)
+	r.Warnings = append(r.Warnings, check.Warnings(p.Frame, p.Columns())...)
+	j.noteProgram(r)
 	y := measure.Yardstick{PerYear: p.Calendar.BarsPerYear, Years: p.Years(), Trials: entry.Trials, Sharpes: entry.Sharpes}
 	return r, y.Outcome(r, p.Frame, p.Tested, out, j.factors, j.Threads)
 }

@@ -28,7 +28,7 @@ type SavedModel struct {
 
 func (l *learned) save(f *market.Frame, t *trial, last fit) *SavedModel {
 	s := t.study
-	s.Data = prepare.Settings{} // a model may be passed on, and paths are private
+	s.Data = prepare.Settings{Resample: s.Data.Resample} // a model may be passed on, and paths are private
 	return &SavedModel{
 		Format: modelFormat, Kind: s.Model.Kind, Study: s.TOML(),
 		Features: l.features.Names(), Window: l.features.Window(), Horizon: s.Label.Horizon,

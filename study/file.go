@@ -65,9 +65,11 @@ func (s Study) Rooted(dir string) Study {
 		}
 		return filepath.Join(dir, path)
 	}
-	s.Data.Files = slices.Clone(s.Data.Files)
-	for i, path := range s.Data.Files {
-		s.Data.Files[i] = root(path)
+	s.Data.Files, s.Data.Join = slices.Clone(s.Data.Files), slices.Clone(s.Data.Join)
+	for _, paths := range [][]string{s.Data.Files, s.Data.Join} {
+		for i, path := range paths {
+			paths[i] = root(path)
+		}
 	}
 	return s
 }

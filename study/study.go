@@ -66,7 +66,7 @@ func (s Study) validateStages() error {
 // Fingerprint identifies the strategy that the study describes, whatever data
 // it is run on, whichever dates are locked and however it is tested.
 func (s Study) Fingerprint() string {
-	s.Data, s.Verdict, s.Split.Holdout = prepare.Settings{}, Verdict{}, 0
+	s.Data, s.Verdict, s.Split.Holdout = prepare.Settings{Resample: s.Data.Resample}, Verdict{}, 0
 	sum := sha256.Sum256([]byte(s.changes()))
 	return hex.EncodeToString(sum[:])
 }

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"io"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,27 +12,50 @@ import (
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/load"
+	"github.com/assay/assay/market/prepare"
 	"github.com/assay/assay/study"
 )
 
 func (a *app) convert() *cobra.Command {
 	command := &cobra.Command{
 		Use: "convert FILE...", Short: "Write price files as standard bars",
-		Example: "  assay convert export.csv\n  assay convert prices/ -o panel.parquet",
+		Example: "  assay convert export.csv\n  assay convert prices/ -o panel.parquet\n  assay convert SPY_5min.csv --set data.resample=1d",
 	}
 	output := outputFlag(command)
 	raw := command.Flags().Bool("raw", false, "leave prices unadjusted for splits and dividends")
 	return a.withStudy(command, func(command *cobra.Command, s study.Study) error {
-		read := load.Survey
+		read := prepare.Survey
 		if *raw {
-			read = load.Raw
+			read = prepare.Raw
 		}
-		data, err := read(command.Context(), s.Data.Settings)
+		data, err := read(command.Context(), s.Data)
 		if err != nil {
 			return err
 		}
+		if isSource(*output, data) {
+			return setting.Errorf("--output", "%s is one of the files being read, and would lose whatever standard bars leave out; name another", *output)
+		}
 		a.warn(data.Warnings)
+		for _, suspect := range data.Suspects {
+			a.warn([]string{suspect.String() + "; declare it in data.splits to adjust for it"})
+		}
 		return a.emitBars(*output, data.Frame)
+	})
+}
+
+// isSource reports whether data was read from the file at path.
+func isSource(path string, data *prepare.Data) bool {
+	target, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	sources := slices.Clone(data.Sources)
+	for _, joined := range data.Joined {
+		sources = append(sources, joined.Source)
+	}
+	return slices.ContainsFunc(sources, func(source load.Source) bool {
+		info, err := os.Stat(source.Path)
+		return err == nil && os.SameFile(info, target)
 	})
 }
 

@@ -107,9 +107,9 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(c)
 		}
 	}
-	group("Studies", a.demo(), a.initStudy(), a.run(), a.holdout())
-	group("Data", a.convert(), a.synth(), a.features())
-	group("Other people's strategies", a.backtest())
+	group("Studies", a.demo(), a.initStudy(), a.run(), a.audit(), a.trials(), a.holdout())
+	group("Data", a.fetch(), a.inspect(), a.convert(), a.synth(), a.features())
+	group("Other people's strategies", a.backtest(), a.judge())
 	return root
 }
 

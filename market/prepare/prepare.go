@@ -1,70 +1,180 @@
-// Package prepare makes the bars that a study runs on out of what its files hold.
+// Package prepare makes the bars that a study runs on out of what its files
+// hold: it resamples them, and joins other files' columns as of each bar.
+//
+// Neither step looks ahead. A resampled bar exists only once it is finished,
+// and a joined value shows on no bar that closed before it was known.
 package prepare
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"slices"
 	"strings"
 
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/market"
+	"github.com/assay/assay/market/internal/session"
 	"github.com/assay/assay/market/load"
 )
 
 // Settings is the [data] table of a study.
 type Settings struct {
 	load.Settings
+	Resample string   `toml:"resample,omitempty" comment:"a coarser bar size, such as 15m, 4h, 1d, 1w or 1mo"`
+	Join     []string `toml:"join,omitempty"     comment:"other files, whose columns features can then use as of each bar"`
+}
+
+// Validate reports the first key that is wrong in itself, without opening a file.
+func (s Settings) Validate() error {
+	if s.Resample != "" {
+		if _, err := parseSize(s.Resample); err != nil {
+			return err
+		}
+	}
+	for i, path := range s.Join {
+		if slices.Contains(s.Join[:i], path) {
+			return setting.Errorf("data.join", "%s is given twice", path)
+		}
+	}
+	return s.Settings.Validate()
 }
 
 // Data is a study's bars.
 type Data struct {
 	load.Data
 	// Whole is all that the files hold for these symbols, whatever the date
-	// range: what identifies them to the ledger.
-	Whole *market.Frame
+	// range, before resampling and joins: what identifies them to the ledger.
+	Whole  *market.Frame
+	Joined []Joined
+
+	lasts     []market.Time // for each bar, the last time in Whole that it draws on
+	resampled string        // how, in words
 }
 
 // Bars reads the files of s. It stops if a gap looks like a split that nothing declares.
-func Bars(ctx context.Context, s Settings) (*Data, error) {
-	narrow, err := load.Bars(ctx, s.Settings)
+func Bars(ctx context.Context, s Settings) (*Data, error) { return fromFiles(ctx, s, load.Bars) }
+
+// Survey is [Bars], except that it lists suspected splits and carries on.
+func Survey(ctx context.Context, s Settings) (*Data, error) { return fromFiles(ctx, s, load.Survey) }
+
+// Raw is [Survey] without adjusting the prices.
+func Raw(ctx context.Context, s Settings) (*Data, error) {
+	if s.Resample != "" {
+		return nil, setting.Errorf("data.resample", "unadjusted bars cannot be merged across a split or a dividend; resample adjusted ones")
+	}
+	return fromFiles(ctx, s, load.Raw)
+}
+
+func fromFiles(ctx context.Context, s Settings, read func(context.Context, load.Settings) (*load.Data, error)) (*Data, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	narrow, err := read(ctx, s.Settings)
 	if err != nil {
 		return nil, err
 	}
 	whole := narrow
-	if s.From != "" || s.To != "" {
-		s.From, s.To = "", ""
-		if whole, err = load.Survey(ctx, s.Settings); err != nil {
+	if all := s.Settings; s.From != "" || s.To != "" {
+		all.From, all.To = "", ""
+		if whole, err = load.Survey(ctx, all); err != nil {
 			return nil, err
 		}
 	}
-	return &Data{Data: *narrow, Whole: whole.Frame}, nil
+	return finish(ctx, &Data{Data: *narrow, Whole: whole.Frame}, s)
 }
 
-// Of takes bars that are in memory already.
-func Of(_ context.Context, f *market.Frame, s Settings) (*Data, error) {
-	if s.From != "" || s.To != "" || len(s.Symbols) > 0 {
-		return nil, setting.Errorf("data", "from, to and symbols narrow files; narrow a frame with its Filter method")
+// Of takes bars that are in memory already. Of the settings, it honours From,
+// To, Symbols, Resample and Join.
+func Of(ctx context.Context, f *market.Frame, s Settings) (*Data, error) {
+	if err := errors.Join(s.Validate(), f.Validate()); err != nil {
+		return nil, err
 	}
-	return &Data{Data: load.Data{Frame: f}, Whole: f}, f.Validate()
+	whole, err := withSymbols(f, s.Symbols)
+	if err != nil {
+		return nil, err
+	}
+	narrow, err := between(whole, strings.TrimSpace(s.From), strings.TrimSpace(s.To))
+	if err != nil {
+		return nil, err
+	}
+	return finish(ctx, &Data{Data: load.Data{Frame: narrow}, Whole: whole}, s)
+}
+
+func withSymbols(f *market.Frame, symbols []string) (*market.Frame, error) {
+	wanted := make([]bool, len(f.Symbols))
+	for _, symbol := range symbols {
+		at := slices.IndexFunc(f.Symbols, func(s string) bool { return strings.EqualFold(s, symbol) })
+		if at < 0 {
+			return nil, setting.Errorf("data.symbols", "the bars have no symbol %q; did you mean %q?", symbol, setting.Nearest(symbol, f.Symbols))
+		}
+		wanted[at] = true
+	}
+	return f.Filter(func(symbol, _ int) bool { return len(symbols) == 0 || wanted[symbol] }), nil
+}
+
+// between keeps the bars from one year, month or date to another. Written so, they sort as text.
+func between(f *market.Frame, from, to string) (*market.Frame, error) {
+	if from == "" && to == "" {
+		return f, nil
+	}
+	if max(len(from), len(to)) > len("2006-01-02") {
+		return nil, setting.Errorf("data", "for bars in memory, give from and to as dates; the frame's Filter method cuts finer")
+	}
+	wanted := make([]bool, len(f.Times))
+	for bar, t := range f.Times {
+		date := market.Dates.Format(t)
+		wanted[bar] = date >= from && date[:len(to)] <= to
+	}
+	if !slices.Contains(wanted, true) {
+		return nil, errors.New("there are no bars between data.from and data.to")
+	}
+	return f.Filter(func(_, cell int) bool { return wanted[f.Bars[cell]] }), nil
+}
+
+// A timeline is the times of the source bars, with their rhythm.
+type timeline struct {
+	*market.Frame
+	calendar market.Calendar
+	sessions *session.Sessions // nil unless the bars have times of day
+}
+
+func timelineOf(f *market.Frame) timeline {
+	line := timeline{Frame: f, calendar: f.Calendar()}
+	if f.Stamp != market.Dates && line.calendar.Intraday() {
+		line.sessions = session.Of(f.Times, line.calendar.Interval)
+	}
+	return line
+}
+
+// date returns a bar's trading date.
+func (line timeline) date(bar int) market.Time {
+	if line.sessions == nil {
+		return line.Times[bar].Midnight()
+	}
+	return line.sessions.Dates[bar]
+}
+
+func finish(ctx context.Context, d *Data, s Settings) (*Data, error) {
+	if d.lasts = d.Frame.Times; s.Resample == "" && len(s.Join) == 0 {
+		return d, nil
+	}
+	source := timelineOf(d.Whole)
+	if s.Resample != "" {
+		if err := d.resample(source, s.Resample); err != nil {
+			return nil, err
+		}
+	}
+	if err := d.join(ctx, source, s); err != nil {
+		return nil, err
+	}
+	return d, nil
 }
 
 // Before returns the bars that owe nothing to any time from cut on.
-func (d *Data) Before(cut market.Time) *market.Frame { return d.Frame.Head(d.Frame.BarFrom(cut)) }
+func (d *Data) Before(cut market.Time) *market.Frame {
+	bars, _ := slices.BinarySearch(d.lasts, cut)
+	return d.Frame.Head(bars)
+}
 
 // LastSource returns the last time in Whole that f, a head of the bars, draws on.
-func (d *Data) LastSource(f *market.Frame) market.Time { return f.Times[len(f.Times)-1] }
-
-// Notes says in a sentence how the files were understood.
-func (d *Data) Notes() []string {
-	if len(d.Sources) == 0 {
-		return nil
-	}
-	source := d.Sources[0]
-	var roles []string
-	for _, name := range market.Standard() {
-		if d.Frame.Column(name) != nil {
-			roles = append(roles, name)
-		}
-	}
-	return []string{fmt.Sprintf("%s, %s, with %s; %s.", source.Format, source.Order, strings.Join(roles, ", "), source.Adjustment)}
-}
+func (d *Data) LastSource(f *market.Frame) market.Time { return d.lasts[len(f.Times)-1] }
