@@ -34,7 +34,7 @@ func surrogateHistogram(j *result.Judgement) *histogram {
 	null := spanOf(j.Null...)
 	scale := spanOf(null.low, null.high, j.Statistic, 0).padded(0.07)
 	bins := min(max(float64(len(j.Null)), 30), 48)
-	h := &histogram{Real: scale.at(j.Statistic), Ticks: scale.ticks(7, 1, ""), Range: null.text()}
+	h := &histogram{Real: scale.at(j.Statistic), Ticks: scale.ticks(9, 1, ""), Range: null.text()}
 
 	// Bin 0 starts at the real statistic, so that no bin mixes better and worse.
 	counts := make([]int, 2*int(bins)+1)
@@ -164,7 +164,7 @@ func drawTrials(r *result.Result) *trialChart {
 		ends = append(ends, t.InSampleSharpe, t.Sharpe)
 	}
 	scale := spanOf(ends...).padded(0.08)
-	c := &trialChart{Ticks: scale.ticks(6, 1, ""), Grid: grid{Name: "Trial", Heads: []head{
+	c := &trialChart{Ticks: scale.ticks(7, 1, ""), Grid: grid{Name: "Trial", Heads: []head{
 		{Title: "In sample"}, {Title: "Out of sample"}, {Title: "Tax"}, {Title: "Timing"},
 	}}}
 	for _, t := range r.Search {

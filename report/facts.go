@@ -60,7 +60,7 @@ func learning(r *result.Result) topic {
 	if r.Diagnostics != nil && r.Diagnostics.Forecast != nil {
 		f := r.Diagnostics.Forecast
 		t.add("Forecast IC", correlation(f.IC), tValue(f.ICT),
-			"The correlation of forecasts with what came next. A t between -2 and 2 could be noise.")
+			"The correlation of forecasts with what came next. If t is between -2 and 2, it could be noise.")
 		t.add("Rank IC", correlation(f.RankIC), tValue(f.RankICT), "The same on ranks, so that a few wild bars cannot carry it.")
 		if f.Rows > 0 {
 			rows := Count(f.ByLabel)
@@ -92,7 +92,7 @@ func payoff(r *result.Result) topic {
 	if r.Costs != nil {
 		paid = "pays " + brief(r.Costs.BPS)
 	}
-	t.add("Break-even cost", Fixed(d.BreakEvenBPS, 1)+" bp", paid, "The trading cost that would take all of the return. 1 bp is 0.01%.")
+	t.add("Break-even cost", Fixed(d.BreakEvenBPS, 1)+" bp", paid, "The trading cost that would take all of the return. A bp is 0.01%.")
 	if e := d.Market; e != nil {
 		t.add("Alpha a year", gain(e.Alpha), tValue(e.AlphaT), "The return that buying and holding does not explain.")
 		for _, b := range e.Betas {

@@ -14,8 +14,9 @@ import (
 func strategy(name string, seed uint64, bars int, drift, volatility float64) result.Strategy {
 	random := rand.New(rand.NewPCG(seed, 0))
 	equity, level, peak, fall := make([]float64, bars), 1.0, 1.0, 0.0
+	days := min(1, 2500/float64(bars)) // in a bar
 	for i := range equity {
-		level *= 1 + drift + volatility*random.NormFloat64()
+		level *= 1 + drift*days + volatility*math.Sqrt(days)*random.NormFloat64()
 		equity[i], peak = level, max(peak, level)
 		fall = max(fall, 1-level/peak)
 	}

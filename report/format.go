@@ -13,8 +13,8 @@ import (
 // undefined stands for a figure that does not exist.
 const undefined = "–"
 
-// Fixed writes n with that many decimals: "-0.28". Like every formatter here,
-// it writes a dash if n is undefined.
+// Fixed writes n with that many decimals, or with none from 1,000 up: "-0.28",
+// "3,366". Like every formatter here, it writes a dash if n is undefined.
 func Fixed(n result.Number, decimals int) string {
 	switch v := float64(n); {
 	case !n.Defined():

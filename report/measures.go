@@ -85,11 +85,11 @@ func lineUp(r *result.Result) []entry {
 
 // hindsight explains the best trial's place in the list; it is empty without a search.
 func hindsight(r *result.Result) string {
-	if r.BestTrial == nil {
+	if r.BestTrial == nil || len(r.Strategies) == 0 {
 		return ""
 	}
 	return "The best trial (" + r.BestTrial.Name + ") was picked with hindsight, so it flatters. " +
-		"Expect the first row, which picked each window's trial from earlier results only."
+		"The row to go by is " + r.Strategies[0].Name + ", which picked each window's trial from earlier results only."
 }
 
 // leaders returns the subject and the others with the highest Sharpe ratios: n at most, in order.

@@ -44,8 +44,8 @@ type reason struct{ Label, Figure, Text string }
 
 func summarise(r *result.Result) summary {
 	s := summary{
-		Headline: "Not tested against luck",
-		Sentence: "These figures say what happened, not whether it was skill. `assay run` tests that.",
+		Headline: "No verdict",
+		Sentence: "These figures say what happened. Only `assay run` can test whether it was skill.",
 		Mood:     neutral,
 	}
 	answer := func(name, sentence string) {
@@ -85,7 +85,7 @@ func luckReasons(r *result.Result) []reason {
 			"How often luck does this well, given all your tries (ledger: %s). Alone it was %s. A pass is %v or less.",
 			ledger, Probability(r.PValue), passMark)}}
 	}
-	text := fmt.Sprintf("How often luck does this well; %v passes.", passMark)
+	text := fmt.Sprintf("How often luck does this well; %v or less passes.", passMark)
 	if r.Runs == 1 {
 		text += " Ledger: " + ledger + "."
 	}
@@ -96,14 +96,14 @@ func marginReason(m result.Estimate) reason {
 	meaning := "inside the noise"
 	switch {
 	case !m.Low.Defined() || !m.High.Defined():
-		return reason{"Over ridge", signed(Ratio(m.Value)), "Sharpe gained on a linear model; too few bars to tell it from noise."}
+		return reason{"Over ridge", signed(Ratio(m.Value)), "Its Sharpe less a linear model's; too few bars to tell it from noise."}
 	case m.Low > 0:
 		meaning = "clearly better"
 	case m.High < 0:
 		meaning = "clearly worse"
 	}
 	return reason{"Over ridge", signed(Ratio(m.Value)),
-		fmt.Sprintf("Sharpe gained on a linear model: %s (95%%: %s).", meaning, interval(m.Low, m.High))}
+		fmt.Sprintf("Its Sharpe less a linear model's: %s (95%%: %s).", meaning, interval(m.Low, m.High))}
 }
 
 func deflatedReason(r *result.Result) reason {
@@ -148,6 +148,9 @@ func provenance(r *result.Result) []note {
 	}
 	if h := r.Holdout; h != nil && len(h.LeftOut) > 0 {
 		add("Left out", "%s: an earlier run had scored the locked dates.", strings.Join(h.LeftOut, ", "))
+	}
+	if p := r.Program; p != nil {
+		add("Program", "%s (declared as trained until: %s).", p.Command, p.TrainedUntil)
 	}
 	if d.ScoredFrom != "" {
 		add("Scored", "%s to %s: %s at %s bars a year.", d.ScoredFrom, d.ScoredTo,

@@ -11,8 +11,11 @@ import (
 	"github.com/assay/assay/result"
 )
 
-// dozen is how many strategies or trials the terminal lists; the page has them all.
-const dozen = 12
+const (
+	dozen       = 12 // the most strategies or trials that are listed; the page has them all
+	sparkBlocks = 12
+	labelWidth  = 9
+)
 
 var moodTones = map[mood]tone{good: green, bad: red, unsure: yellow, neutral: bold}
 
@@ -52,7 +55,7 @@ func (s *screen) hang(t tone, label string, indent int, text string) {
 	}
 }
 
-func (s *screen) note(t tone, label, text string) { s.hang(t, label, len("Left out")+1, text) }
+func (s *screen) note(t tone, label, text string) { s.hang(t, label, labelWidth, text) }
 
 func (s *screen) footnote(text string) {
 	for _, line := range wrap(Printable(text), s.width()) {
@@ -100,7 +103,7 @@ func (s *screen) strategies(r *result.Result) {
 		}
 	}
 	if len(entries[0].Equity) > 0 {
-		add(Column{Title: "Equity", Right: true, Spare: 2}, func(e entry) string { return sparkline(e.Equity, dozen) })
+		add(Column{Title: "Equity", Right: true, Spare: 2}, func(e entry) string { return sparkline(e.Equity, sparkBlocks) })
 	}
 	s.gap()
 	s.text.WriteString(table.text(s.Style))
@@ -210,6 +213,7 @@ func (s *screen) advice(r *result.Result, next []string) {
 		label = ""
 	}
 	if r.Out != "" {
-		s.note(faint, "Report", filepath.Join(r.Out, "report.html")+" (the other files are beside it)")
+		// Never wrapped, so that the path can be copied.
+		fmt.Fprintf(&s.text, "%s%s%s\n", s.paint(faint, "Report"), spaces(labelWidth-len("Report")), Printable(filepath.Join(r.Out, "report.html")))
 	}
 }

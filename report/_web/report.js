@@ -96,6 +96,18 @@ function timeAxis({ bars, times }) {
 }
 
 /**
+ * Leaves a little room round the values on a log scale. They are null when no curve is shown.
+ * @param {number | null} min
+ * @param {number | null} max
+ * @returns {[number, number]}
+ */
+function logRange(min, max) {
+  if (min === null || max === null) return [0.5, 2];
+  const room = Math.max((max / min) ** 0.04, 1.0001);
+  return [min / room, max * room];
+}
+
+/**
  * Round values for a log scale between min and max, or even steps if they are close.
  * @param {number} min
  * @param {number} max
@@ -143,7 +155,7 @@ class TimeCharts {
     const values = curves.equity.flatMap((curve) => curve.values);
     if (values.some((v) => v !== null && v > 5) && !values.some((v) => v !== null && v <= 0)) toggle(byId("log"));
 
-    this.keys.forEach((key, i) => key.addEventListener("click", () => this.charts[0].setSeries(i + 1, { show: toggle(key) })));
+    this.keys.forEach((key, i) => key.addEventListener("click", () => this.charts[0].setSeries(this.keys.length - i, { show: toggle(key) })));
     byId("log").addEventListener("click", () => {
       toggle(byId("log"));
       this.draw();
@@ -187,27 +199,24 @@ class TimeCharts {
     });
     const fall = drawdown[at];
     const state = fall === 0 ? "at its peak" : `${(-100 * Number(fall)).toFixed(1)}% under its peak`;
-    byId("pointer").textContent = times[at] + (fall === null ? "" : ` · ${equity[0].name} ${state}`);
+    byId("pointer").textContent = times[at] + (fall === null ? "" : ` · ${equity[0].name} is ${state}`);
   }
 
   growth() {
     const log = byId("log").ariaPressed === "true";
-    const series = this.keys.map((key) => {
+    // Last first, so that the subject is drawn on top.
+    const series = this.keys.toReversed().map((key) => {
       const look = getComputedStyle(/** @type {Element} */ (key.firstElementChild));
       const dash = look.strokeDasharray.split(",").map((length) => parseFloat(length) * devicePixelRatio);
       return { show: key.ariaPressed === "true", stroke: look.stroke, width: parseFloat(look.strokeWidth), dash: dash.filter(Boolean) };
     });
-    const values = this.curves.equity.map((curve) => curve.values.map((v) => (log && Number(v) <= 0 ? null : v)));
+    const values = this.curves.equity.toReversed().map((curve) => curve.values.map((v) => (log && Number(v) <= 0 ? null : v)));
     /** @type {uPlot.Axis} */
     const axis = { values: (_chart, splits) => splits.map((v) => mark(v) + "×") };
     if (!log) return this.plot("growth", series, values, {}, axis);
-    return this.plot(
-      "growth",
-      series,
-      values,
-      { distr: 3, range: (_chart, min, max) => (min === null ? [0.5, 2] : [min / (max / min) ** 0.04 / 1.0001, max * (max / min) ** 0.04 * 1.0001]) },
-      { ...axis, splits: (_chart, _axis, min, max) => logSplits(min, max), filter: (_chart, splits) => splits },
-    );
+    axis.splits = (_chart, _axis, min, max) => logSplits(min, max);
+    axis.filter = (_chart, splits) => splits;
+    return this.plot("growth", series, values, { distr: 3, range: (_chart, min, max) => logRange(min, max) }, axis);
   }
 
   drawdown() {
