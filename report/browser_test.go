@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -145,6 +146,19 @@ func TestInBrowser(t *testing.T) {
 	})
 	t.Run("figures", func(t *testing.T) { checkFigures(open(browser, t, runResult(2500), 1280), runResult(2500)) })
 	t.Run("controls", func(t *testing.T) { checkControls(open(browser, t, runResult(2500), 1280), runResult(2500)) })
+	t.Run("printed from a dark screen", func(t *testing.T) {
+		p := open(browser, t, runResult(2500), 1280)
+		for _, media := range []string{"screen", "print"} {
+			if _, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+				Media: media, Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}},
+			}); err != nil {
+				t.Fatal(err)
+			}
+			if p.do(); p.ink("growth", 0) < 20 {
+				t.Errorf("the curve is not drawn in the colour for %s", media)
+			}
+		}
+	})
 	t.Run("text stays text", func(t *testing.T) {
 		p := open(browser, t, troubled(searchResult()), 360)
 		if images := p.texts("img"); len(images) > 0 {

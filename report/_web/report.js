@@ -150,6 +150,7 @@ class TimeCharts {
     this.view = this.whole;
     /** @type {uPlot[]} */
     this.charts = [];
+    this.sizes = this.measure();
 
     // On an even scale, one curve that grew many times over would flatten the rest.
     const values = curves.equity.flatMap((curve) => curve.values);
@@ -173,11 +174,18 @@ class TimeCharts {
     this.read(null);
   }
 
+  measure() {
+    /** @param {HTMLElement} place */
+    const size = (place) => ({ width: place.clientWidth, height: place.clientHeight });
+    return { growth: size(byId("growth")), drawdown: size(byId("drawdown")) };
+  }
+
   resize() {
-    for (const chart of this.charts) {
-      const { clientWidth: width, clientHeight: height } = /** @type {HTMLElement} */ (chart.root.parentElement);
-      chart.setSize({ width, height });
-    }
+    // On paper the canvases set the layout, so they keep the size that they had on screen.
+    if (matchMedia("print").matches) return;
+    this.sizes = this.measure();
+    this.charts[0].setSize(this.sizes.growth);
+    this.charts[1].setSize(this.sizes.drawdown);
   }
 
   /** @param {{min: number, max: number}} view */
@@ -238,13 +246,11 @@ class TimeCharts {
    * @param {uPlot.Axis} axis
    */
   plot(id, series, values, scale, axis) {
-    const place = byId(id);
     const look = { stroke: theme("--muted"), font: `12px ${theme("--sans")}`, grid: { stroke: theme("--rule"), width: 1 }, ticks: { show: false } };
     const time = id === "growth" ? { size: 6, values: () => [] } : { size: 28 };
     /** @type {uPlot.Options} */
     const options = {
-      width: place.clientWidth,
-      height: place.clientHeight,
+      ...this.sizes[id],
       padding: [10, 12, 0, 0],
       legend: { show: false },
       scales: { x: { time: false }, y: scale },
@@ -259,7 +265,7 @@ class TimeCharts {
         setSelect: [(chart) => this.select(chart)],
       },
     };
-    const chart = new uPlot(options, [this.curves.bars, ...values], place);
+    const chart = new uPlot(options, [this.curves.bars, ...values], byId(id));
     chart.over.addEventListener("dblclick", () => this.zoom(this.whole));
     return chart;
   }
