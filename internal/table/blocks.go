@@ -24,9 +24,9 @@ type blocks struct {
 	done bool
 }
 
-// next returns the next block, reusing buffer. The last one sets done.
-func (s *blocks) next(buffer []byte) (block, error) {
-	text := append(buffer[:0], s.rest...)
+// next returns the next block, reusing the storage of text. The last one sets done.
+func (s *blocks) next(text []byte) (block, error) {
+	text = append(text[:0], s.rest...)
 	end := 0
 	for end == 0 && !s.done {
 		if len(text) > MaxLine {

@@ -2,7 +2,6 @@ package table
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 )
@@ -15,8 +14,7 @@ type builder struct {
 	jumps   []jump
 	remarks []remark
 	short   Cells // rows with too few fields
-
-	collected int // the count of rows at the last garbage collection
+	sweeper Sweeper
 }
 
 // A remark is a line among the rows that holds no data.
@@ -111,19 +109,9 @@ func (b *builder) absorb(part *builder, total int) error {
 	}
 	b.short.include(part.short, b.rows)
 	b.rows += part.rows
+	b.sweeper.Grew(part.rows * len(b.columns))
 	part.rows, part.jumps, part.remarks, part.short = 0, part.jumps[:0], part.remarks[:0], Cells{}
-	b.collectGarbage()
 	return nil
-}
-
-// collectGarbage frees the strings of the rows read so far. Left alone, the
-// collector would let them grow as large as the columns.
-func (b *builder) collectGarbage() {
-	const least = 1 << 20 // cells
-	if fresh := b.rows - b.collected; fresh*len(b.columns) > least && fresh > b.rows/16 {
-		runtime.GC()
-		b.collected = b.rows
-	}
 }
 
 func checkSize(rows, columns int) error {

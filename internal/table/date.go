@@ -120,7 +120,7 @@ func parseMoment(text string) (m moment, ok bool) {
 	}
 	s := scanner{text}
 	if m.kind = Clock; !s.atClock() {
-		if m.kind = Time; !s.date(&m) {
+		if m.kind = Time; !s.isoDate(&m) && !s.date(&m) {
 			return m, false
 		}
 		s.skip(" ,T_")
@@ -132,6 +132,24 @@ func parseMoment(text string) (m moment, ok bool) {
 		}
 	}
 	return m, s.rest == "" || s.zone(&m)
+}
+
+// isoDate is the short way through the commonest form, 2024-01-31.
+func (s *scanner) isoDate(m *moment) (ok bool) {
+	if len(s.rest) < len(time.DateOnly) || s.rest[4] != '-' || s.rest[7] != '-' {
+		return false
+	}
+	ahead := *s
+	year, _ := ahead.number(4)
+	ahead.take("-")
+	month, _ := ahead.number(2)
+	ahead.take("-")
+	dayOfMonth, _ := ahead.number(3)
+	midnight, ok := civil(year, month, dayOfMonth)
+	if ok {
+		*s, m.wall = ahead, midnight
+	}
+	return ok
 }
 
 // A dateField is a number and its count of digits.

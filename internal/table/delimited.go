@@ -29,7 +29,7 @@ func readDelimited(ctx context.Context, text io.Reader, progress func() float64,
 		return nil, errors.New("this is not a table in a known format; save it as CSV (UTF-8), xlsx, JSON, Parquet or SQLite")
 	}
 	separator := separators[chooseSeparator(head)]
-	records, err := head.sample(separator.mark, len(head.text)+1)
+	records, err := head.sample(separator.mark, 5*sampleRows) // more, for columns that start empty
 	if err != nil {
 		return nil, err
 	}
@@ -169,6 +169,9 @@ func (b block) sample(separator byte, most int) ([]record, error) {
 		}
 		return nil
 	})
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
 	return records, err
 }
 

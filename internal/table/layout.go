@@ -234,6 +234,11 @@ func (l *layout) findHeader(above []record, o Options) {
 		l.header = nil
 		return
 	}
+	l.fillNames()
+}
+
+// fillNames takes the names that the chosen row lacks from the other header rows.
+func (l *layout) fillNames() {
 	// pandas names its index on a line of its own, under the other header rows.
 	if last := l.header[len(l.header)-1]; len(last) > 1 && filled(last[1:]) == 0 && filled(last) == 1 {
 		l.names[0] = last[0]

@@ -78,12 +78,16 @@ func readFiles(ctx context.Context, s Settings) (*rawBars, error) {
 		return nil, err
 	}
 	files := make([][]*file, len(paths))
+	var sweeper table.Sweeper
 	err = parallel.For(ctx, 0, len(paths), func(i int) error {
 		tables, err := table.Open(ctx, paths[i], s.tableOptions())
 		if err != nil {
 			return advise(err)
 		}
-		files[i], err = understandAll(ctx, tables, s)
+		cells := tables[0].Rows * len(tables[0].Columns)
+		if files[i], err = understandAll(ctx, tables, s); len(paths) > 1 {
+			sweeper.Grew(cells)
+		}
 		return err
 	})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -134,27 +135,35 @@ func join(ctx context.Context, parts []*part, w *warnings) (*part, error) {
 	if rows*len(names) > max(10*cells, 1<<26) {
 		return nil, fmt.Errorf("the files have %d different columns between them, mostly unshared; give them the same columns", len(names))
 	}
-	var symbols []string
-	at := map[string]int{}
+	// The parts' many small arrays are no use for one large one, so they go back to the system.
+	release := func() {
+		if rows > 1<<19 {
+			debug.FreeOSMemory()
+		}
+	}
 	values := make([][]float64, len(names))
 	for i, name := range names {
-		at[name], values[i] = i, market.Missing(rows)
+		values[i] = make([]float64, 0, rows)
+		for _, p := range parts {
+			values[i] = append(values[i], p.take(name)...)
+		}
+		release()
 	}
+	var symbols []string
 	times, codes := make([]market.Time, 0, rows), make([]int32, 0, rows)
 	for _, p := range parts {
-		for _, c := range p.columns {
-			copy(values[at[c.Name]][len(times):], c.Values)
-		}
 		for s, symbol := range p.symbols {
 			for range p.starts[s+1] - p.starts[s] {
 				codes = append(codes, int32(len(symbols)))
 			}
 			symbols = append(symbols, symbol)
 		}
-		times, p.columns = append(times, p.times...), nil
+		times, p.times = append(times, p.times...), nil
 	}
+	release()
 	o := newOrder(times, codes, symbols)
 	o.stamp = parts[0].stamp
+	release()
 	r := o.dropRepeats(values)
 	if r.areSystematic(o) {
 		return nil, fmt.Errorf("the files give %d bars twice with different values, such as %s; "+

@@ -67,18 +67,8 @@ func (sh *sheet) findTime() (int, *table.Column, error) {
 		return 0, nil, sh.notTimes(column)
 	}
 	named := sh.ranked(RoleTime)
-	candidates := slices.Clone(named)
-	for i, c := range sh.Columns {
-		if (c.Kind == table.Time || isTimeName(c.Name)) && !NamesTheFuture(c.Name) {
-			candidates = append(candidates, i)
-		}
-	}
-	// Last, a first column of numbers, unless they are as likely to be prices.
-	if first := sh.Columns[0]; len(sh.Columns) > 1 && !isKnown(first.Name) && isMonotonic(first.Numbers) {
-		candidates = append(candidates, 0)
-	}
 	column, best := -1, (*table.Column)(nil)
-	for _, i := range candidates {
+	for _, i := range slices.Concat(named, sh.mayBeTimes()) {
 		if best != nil && (best.Zoned || i == column || !slices.Contains(named, i)) {
 			continue
 		}
@@ -93,6 +83,20 @@ func (sh *sheet) findTime() (int, *table.Column, error) {
 		return 0, nil, sh.notTimes(named[0])
 	}
 	return 0, nil, sh.missing(RoleTime)
+}
+
+// mayBeTimes returns the columns to try if none has a usual name for the time.
+func (sh *sheet) mayBeTimes() (columns []int) {
+	for i, c := range sh.Columns {
+		if (c.Kind == table.Time || isTimeName(c.Name)) && !NamesTheFuture(c.Name) {
+			columns = append(columns, i)
+		}
+	}
+	// Last, a first column of numbers, unless they are as likely to be prices.
+	if first := sh.Columns[0]; len(sh.Columns) > 1 && !isKnown(first.Name) && isMonotonic(first.Numbers) {
+		columns = append(columns, 0)
+	}
+	return columns
 }
 
 func isMonotonic(values []float64) bool {

@@ -20,6 +20,17 @@ func (p *part) column(role Role) []float64 {
 	return (&market.Frame{Columns: p.columns}).Column(string(role))
 }
 
+// take removes a column and returns its values, which are missing if there is none.
+func (p *part) take(name string) []float64 {
+	at := slices.IndexFunc(p.columns, func(c market.Column) bool { return c.Name == name })
+	if at < 0 {
+		return market.Missing(len(p.times))
+	}
+	values := p.columns[at].Values
+	p.columns[at].Values = nil
+	return values
+}
+
 // keep drops the bars whose close it rejects.
 func (p *part) keep(wanted func(closing float64) bool) {
 	closes := p.column(RoleClose)

@@ -14,6 +14,8 @@ const rounding = 1e-6
 
 func isPrice(v float64) bool { return v > 0 && v <= math.MaxFloat64 }
 
+func within(v, low, high float64) bool { return low <= v && v <= high }
+
 // scan counts the cells for which a test holds.
 func (p *part) scan(test func(cell int) bool) (t tally) {
 	for s, symbol := range p.symbols {
@@ -49,7 +51,7 @@ func (p *part) widenRanges(w *warnings) error {
 	opens, closes := p.column(RoleOpen), p.column(RoleClose)
 	whole := opens != nil && highs != nil && lows != nil
 	widened := p.scan(func(cell int) bool {
-		if whole && lows[cell] <= opens[cell] && opens[cell] <= highs[cell] && lows[cell] <= closes[cell] && closes[cell] <= highs[cell] {
+		if whole && within(opens[cell], lows[cell], highs[cell]) && within(closes[cell], lows[cell], highs[cell]) {
 			return false
 		}
 		top, bottom := closes[cell], closes[cell]

@@ -22,7 +22,7 @@ func (sh *sheet) mostly(holds func(row int) bool) bool {
 // encloses reports whether one column mostly lies between two others.
 func (sh *sheet) encloses(high, low, inner int) bool {
 	h, l, v := sh.Columns[high].Numbers, sh.Columns[low].Numbers, sh.Columns[inner].Numbers
-	return sh.mostly(func(row int) bool { return l[row] <= v[row] && v[row] <= h[row] })
+	return sh.mostly(func(row int) bool { return within(v[row], l[row], h[row]) })
 }
 
 // holdOneBar reports whether some of a few columns behave as one symbol's open,
