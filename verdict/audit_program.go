@@ -80,7 +80,7 @@ func (r *Referee) repeats(ctx context.Context) error {
 
 // Glance makes a few cuts: enough to catch a program that peeks on most bars.
 func (r *Referee) Glance(ctx context.Context, threads int, progress func(done, of int)) (*result.Leak, error) {
-	return r.cut(ctx, r.cuts(8), threads, progress)
+	return r.cut(ctx, r.cuts(4), threads, progress)
 }
 
 // Search makes enough cuts to catch any peeking that could pass for an edge.
@@ -96,7 +96,8 @@ func (r *Referee) Search(ctx context.Context, threads int, progress func(done, o
 // Cuts returns the cuts that the program has passed, in order.
 func (r *Referee) Cuts() []int { return slices.Sorted(slices.Values(r.passed)) }
 
-// cuts returns a few even cuts and up to n in proportion to gain, less those already made.
+// cuts returns a few even cuts, n in proportion to gain, and n more likewise among
+// the bars on which a weight changed, as it does on a rare peek. None was made before.
 func (r *Referee) cuts(n int) (cuts []int) {
 	const even, golden = 4, 0.6180339887498949
 	add := func(decision int) {
@@ -107,19 +108,35 @@ func (r *Referee) cuts(n int) (cuts []int) {
 	for i := range even {
 		add(len(r.gains) * (2*i + 1) / (2 * even))
 	}
-	running, total := make([]float64, len(r.gains)), 0.0
-	for i, gain := range r.gains {
-		if gain > 0 {
-			total += gain
+	acted := r.acted()
+	for pass, counts := range []func(decision int) bool{func(int) bool { return true }, func(d int) bool { return acted[d] }} {
+		running, total := make([]float64, len(r.gains)), 0.0
+		for decision, gain := range r.gains {
+			if gain > 0 && counts(decision) {
+				total += gain
+			}
+			running[decision] = total
 		}
-		running[i] = total
-	}
-	for i := range n {
-		_, share := math.Modf(golden * float64(i+1)) // spreads evenly, and is in step with no period
-		decision, _ := slices.BinarySearch(running, share*total)
-		add(min(decision, len(running)-1))
+		for i := range n {
+			_, share := math.Modf(golden * float64(pass*n+i+1)) // spreads evenly, and is in step with no period
+			decision, _ := slices.BinarySearch(running, share*total)
+			add(min(decision, len(running)-1))
+		}
 	}
 	return cuts
+}
+
+// acted reports for each tested bar whether any weight changed on it.
+func (r *Referee) acted() []bool {
+	acted := make([]bool, r.tested.To-r.tested.From)
+	for s := range r.frame.Symbols {
+		for cell := max(r.frame.CellFrom(s, r.tested.From), r.frame.Starts[s]+1); cell < r.frame.Starts[s+1]; cell++ {
+			if r.weights[cell] != r.weights[cell-1] {
+				acted[int(r.frame.Bars[cell])-r.tested.From] = true
+			}
+		}
+	}
+	return acted
 }
 
 type leakFound struct{ *result.Leak }

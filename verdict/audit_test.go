@@ -43,8 +43,8 @@ func TestThePipelineDoesNotLeak(t *testing.T) {
 		"single":  {"model.kind=ridge", "split.kind=single"},
 		"cpcv":    {"model.kind=ridge", "split.kind=cpcv"},
 	} {
-		for _, symbols := range []int{1, 4} {
-			f := withOwnColumn(generated(t, func(s *synth.Settings) { s.Symbols, s.Ragged, s.Edge, s.Sharpe = symbols, true, "ar", 3 }))
+		for _, symbols := range []int{1, 3} {
+			f := withOwnColumn(generated(t, func(s *synth.Settings) { s.Years, s.Symbols, s.Ragged, s.Edge, s.Sharpe = 3.5, symbols, true, "ar", 3 }))
 			p := planned(t, f, nil, keys...)
 			trace := func(ctx context.Context, f *market.Frame, visit func(pipeline.Step)) error {
 				return p.Trace(ctx, f, 0, visit)
@@ -58,7 +58,7 @@ func TestThePipelineDoesNotLeak(t *testing.T) {
 }
 
 func TestALeakIsNamedAtItsFirstStage(t *testing.T) {
-	f := withOwnColumn(generated(t, func(*synth.Settings) {}))
+	f := withOwnColumn(generated(t, func(s *synth.Settings) { s.Years = 3.5 }))
 	p := planned(t, f, nil, "model.kind=ridge")
 	ahead := func(column string, bars int) func(*market.Frame, int) float64 {
 		return func(f *market.Frame, cell int) float64 { return f.Column(column)[min(cell+bars, f.Cells()-1)] }

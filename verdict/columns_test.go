@@ -73,7 +73,12 @@ func (v view) raw(ahead int) float64 {
 	return v.close(ahead) * math.Pow(1.005, float64(left/63)) * float64(1+3*(2*left/(end-first+1)))
 }
 
-func flag(condition bool) float64 { return map[bool]float64{true: 1}[condition] }
+func flag(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
 
 func columnOf(f *market.Frame, value func(view) float64) []float64 {
 	values, closes, random := make([]float64, f.Cells()), f.Column(market.Close), rand.New(rand.NewPCG(1, uint64(f.Cells())^math.Float64bits(f.Column(market.Close)[9])))
@@ -217,6 +222,7 @@ func TestColumnsOnRealFiles(t *testing.T) {
 		"daily/META.csv", "daily/SPY.csv", "daily/TLT.csv", "daily/EFA.csv", "daily/AGG.csv", "daily/AAPL.csv", "daily/JBLU.csv",
 		"daily/BTC-USD.csv", "daily/ETH-USD.csv", "daily/MSFT_unadjusted.csv", "intraday/SPY_1h_utc.csv", "intraday/SPY_5min.csv.gz",
 		"intraday/BTC-USD_1h.csv.gz", "panel/factor_etf_closes.csv.gz",
+		"panel/sp500_20_closes_1990_2022.csv.gz", "panel/us_stocks_2014_2024.csv.gz",
 	} {
 		t.Run(name, func(t *testing.T) { checkBothWays(t, realBars(t, name)) })
 	}

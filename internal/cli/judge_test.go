@@ -118,6 +118,9 @@ func TestJudgeTellsWhatTheNumbersAre(t *testing.T) {
 		_, errs := exits(t, 1, "judge r.csv")
 		mentions(t, errs, want, "--values")
 	}
+	exits(t, 0, "synth -o bars.csv")
+	_, errs := exits(t, 1, "judge bars.csv")
+	mentions(t, errs, "price bars")
 	exits(t, 2, "judge r.csv --values money")
 	exits(t, 2, "judge r.csv --trials -1")
 }

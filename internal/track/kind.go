@@ -60,7 +60,12 @@ func settle(columns []*column, asked Kind) error {
 	if a, b := witness[Fractions], witness[Percent]; a != nil && b != nil && !namesPercent.MatchString(b.heading) {
 		return fmt.Errorf("%s looks like fractions and %s like percent; put them in one unit, and say which with --values returns or --values percent", a.name, b.name)
 	}
-	for _, c := range open { // they follow the others, if those agree
+	return follow(open, witness)
+}
+
+// follow gives the columns that are open the kind of the others, if those agree.
+func follow(open []*column, witness map[Kind]*column) error {
+	for _, c := range open {
 		for kind := range witness {
 			c.kind = kind
 		}

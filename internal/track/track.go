@@ -56,6 +56,9 @@ func Read(ctx context.Context, path string, s load.Settings, kind Kind, barsPerY
 	if err != nil {
 		return nil, err
 	}
+	if has(t, market.High) && has(t, market.Low) && has(t, market.Close) {
+		return nil, fmt.Errorf("%s holds price bars, not strategies' returns; study it with `assay run`, or keep one price column to measure holding it", path)
+	}
 	set := &Set{Stamp: t.Stamp, Warnings: t.Warnings}
 	columns := set.columns(t, barsPerYear)
 	if len(columns) == 0 {
@@ -78,6 +81,10 @@ func Read(ctx context.Context, path string, s load.Settings, kind Kind, barsPerY
 	return set, nil
 }
 
+func has(t *load.Table, name string) bool {
+	return slices.ContainsFunc(t.Columns, func(c load.Column) bool { return strings.EqualFold(c.Name, name) })
+}
+
 // columns splits the table into strategies, and gives each a calendar.
 func (set *Set) columns(t *load.Table, barsPerYear float64) (columns []*column) {
 	times := slices.Compact(slices.Sorted(slices.Values(t.Times)))
@@ -86,6 +93,7 @@ func (set *Set) columns(t *load.Table, barsPerYear float64) (columns []*column) 
 	} else if set.Calendar.Intraday() && times[len(times)-1].Midnight()-times[0].Midnight() < 2*market.Day {
 		set.guessHours(times)
 	}
+	var gapped []string
 	for s := range len(t.Starts) - 1 {
 		for _, given := range t.Columns {
 			c := &column{name: given.Name, heading: given.Name, percentSigns: given.Percent, calendar: set.Calendar}
@@ -103,6 +111,9 @@ func (set *Set) columns(t *load.Table, barsPerYear float64) (columns []*column) 
 				set.Warnings = append(set.Warnings, fmt.Sprintf("%s has fewer than two values, and was left out.", c.name))
 				continue
 			}
+			if first := slices.Index(times, c.times[0]); times[first+len(c.times)-1] != c.times[len(c.times)-1] {
+				gapped = append(gapped, c.name)
+			}
 			// A monthly record can stand beside a daily one.
 			if len(c.times) < len(times) && barsPerYear == 0 {
 				if own := market.CalendarOf(c.times); math.Abs(math.Log(own.BarsPerYear/set.Calendar.BarsPerYear)) > 0.3 && len(c.times) > 10 {
@@ -111,6 +122,10 @@ func (set *Set) columns(t *load.Table, barsPerYear float64) (columns []*column) 
 			}
 			columns = append(columns, c)
 		}
+	}
+	if len(gapped) > 0 {
+		set.Warnings = append(set.Warnings, fmt.Sprintf(
+			"Rows with no value were skipped within %d of the records, first in %s; where a strategy was flat, write its return as 0.", len(gapped), gapped[0]))
 	}
 	return columns
 }
@@ -143,30 +158,36 @@ func (set *Set) record(c *column) (Record, error) {
 		r.Years += 1 / c.calendar.BarsPerYear // the first return took a bar too
 	}
 	for i, v := range c.values {
-		fault := ""
+		if fault := c.fault(i); fault != "" {
+			return r, fmt.Errorf("%s on %s: %v %s", c.name, set.Stamp.Format(c.times[i]), v, fault)
+		}
 		switch {
-		case math.IsInf(v, 0):
-			fault = "is not a finite number"
-		case c.kind == Equity && (v < 0 || v == 0 && i == 0):
-			fault = "cannot be an account's worth; to a running profit, add the starting capital"
-		case c.kind == Equity && i > 0 && c.values[i-1] == 0 && v > 0:
-			fault = "follows an equity of 0; leave a missing value empty"
-		case c.kind == Fractions && v < -1, c.kind == Percent && v < -100:
-			fault = "would lose more than everything; say what the numbers are with " + flagHint
 		case c.kind == Fractions:
 			r.Returns = append(r.Returns, v)
 		case c.kind == Percent:
 			r.Returns = append(r.Returns, v/100)
-		case i > 0 && c.values[i-1] == 0:
+		case i > 0 && c.values[i-1] == 0: // ruined
 			r.Returns = append(r.Returns, 0)
 		case i > 0:
 			r.Returns = append(r.Returns, v/c.values[i-1]-1)
 		}
-		if fault != "" {
-			return r, fmt.Errorf("%s on %s: %v %s", strings.TrimSpace(c.name), set.Stamp.Format(c.times[i]), v, fault)
-		}
 	}
 	return r, nil
+}
+
+// fault says why a value cannot be of the column's kind, if it cannot.
+func (c *column) fault(i int) string {
+	switch v := c.values[i]; {
+	case math.IsInf(v, 0):
+		return "is not a finite number"
+	case c.kind == Equity && (v < 0 || v == 0 && i == 0):
+		return "cannot be an account's worth; to a running profit, add the starting capital"
+	case c.kind == Equity && i > 0 && c.values[i-1] == 0 && v > 0:
+		return "follows an equity of 0; leave a missing value empty"
+	case c.kind == Fractions && v < -1, c.kind == Percent && v < -100:
+		return "would lose more than everything; say what the numbers are with " + flagHint
+	}
+	return ""
 }
 
 // On returns the record's return at each of the times, or missing where it has none.
