@@ -43,6 +43,8 @@ var changes = []expr.Function{
 		Reach: expr.Shift, Warmup: "n", Kernel: func(c *expr.Call) { copy(c.Out[c.Int(0):], c.In[0]) }},
 	{Name: "skip", Params: series(window("n", 1, 0)), Doc: "x, less its first n defined values.",
 		Reach: expr.Past, Warmup: "n", Kernel: func(c *expr.Call) { copy(c.Out, c.In[0]) }},
+	{Name: "held", Params: []expr.Param{expr.Value("entry", ""), expr.Value("exit", "")},
+		Doc: "1 from when entry is true until exit is, and otherwise 0. Exit wins a tie.", Reach: expr.Past, Kernel: held},
 	{Name: "mom", Params: series(n(10)), Doc: "Change over n bars.", Formula: "x - lag(x, n)"},
 	{Name: "ret", Params: series(n(1)), Doc: "Return over n bars, as a fraction.", Formula: "mom(x, n) / lag(x, n)"},
 	{Name: "roc", Params: series(n(10)), Doc: "Return over n bars, in percent.", Formula: "100 * ret(x, n)"},

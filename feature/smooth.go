@@ -68,3 +68,15 @@ func kama(c *expr.Call) {
 		out[i], last = v+lead, v
 	}
 }
+
+func held(c *expr.Call) {
+	position := 0.0
+	for i, exit := range c.In[1] {
+		if exit != 0 {
+			position = 0
+		} else if c.In[0][i] != 0 {
+			position = 1
+		}
+		c.Out[i] = position
+	}
+}

@@ -20,7 +20,7 @@ func labels(t *testing.T, s label.Settings, columns ...market.Column) label.Labe
 	if err != nil {
 		t.Fatal(err)
 	}
-	return label.Make(f, slices.Repeat([]float64{0.1}, f.Cells()), s)
+	return label.Make(f, slices.Repeat([]float64{0.1}, f.Cells()), nil, s)
 }
 
 func closes(values ...float64) market.Column {

@@ -53,8 +53,9 @@ func CalendarOf(times []Time) Calendar {
 		return c
 	}
 	bars := float64(lowMedian(perDay))
-	if c.NeverCloses = everyDay && Time(bars)*step > Day*9/10; c.NeverCloses {
-		bars = float64(Day) / float64(step)
+	unbroken := slices.Max(steps) == step && Time(len(steps))*step > Day*2/3 // for files too short to hold a weekend
+	if c.NeverCloses = unbroken || everyDay && Time(bars)*step > Day*9/10; c.NeverCloses {
+		days, bars = everydayYear, float64(Day)/float64(step)
 	}
 	c.BarsPerYear = days * bars
 	return c
@@ -110,7 +111,7 @@ func (f *Frame) Years(c Calendar, from, to int) float64 {
 // another: by the calendar from a year up, and by the count of bars below that,
 // where weekends would distort it.
 func (c Calendar) Years(from, to Time, bars int) float64 {
-	if span := float64(to-from) / year; span >= 1 {
+	if span := (to - from).Years(); span >= 1 {
 		return span
 	}
 	return float64(bars) / c.BarsPerYear

@@ -18,6 +18,9 @@ const (
 	Volume = "volume"
 )
 
+// Sector names the optional column that numbers each cell's sector.
+const Sector = "sector"
+
 // Standard lists the standard columns in their usual order.
 func Standard() []string { return []string{Open, High, Low, Close, Volume} }
 

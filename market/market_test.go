@@ -95,6 +95,7 @@ func TestYearLength(t *testing.T) {
 		{"daily", every(24*time.Hour, 300, weekday), 252, false},
 		{"daily", every(24*time.Hour, 300, always), 365, true},
 		{"hourly", every(time.Hour, 900, always), 8760, true},
+		{"hourly", every(time.Hour, 30, always), 8760, true},
 		{"15-minute", every(15*time.Minute, 900, session), 252 * 26, false},
 		{"weekly", every(7*24*time.Hour, 60, always), 52, false},
 		{"monthly", every(24*time.Hour, 60, func(at time.Time) bool { return at.Day() == 1 }), 12, false},

@@ -19,6 +19,9 @@ func Date(year int, month time.Month, day int) Time {
 // UTC returns t as a time.Time.
 func (t Time) UTC() time.Time { return time.Unix(0, int64(t)).UTC() }
 
+// Years returns a distance between two times in calendar years.
+func (t Time) Years() float64 { return float64(t) / year }
+
 // Midnight returns the start of t's date.
 func (t Time) Midnight() Time { return t - (t%Day+Day)%Day }
 

@@ -18,6 +18,9 @@ type Dataset struct {
 	// order. It is nil if there are none. Only trees heed it.
 	Categorical []bool
 
+	Symbols []string // the names that Symbol indexes
+	Sectors []string // the sector of each of those, "" where it is unknown; nil if none is known
+
 	Bar    []int32 // when the row's features are known
 	Symbol []int32
 	Known  []int32 // the bar by whose close the row's label is known

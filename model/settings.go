@@ -8,13 +8,13 @@ import (
 
 // Settings is the [model] table of a study. Each kind reads the keys that apply to it.
 type Settings struct {
-	Kind         string   `toml:"kind"          comment:"mlp, gbm, ridge, logistic or rsi"`
+	Kind         string   `toml:"kind"          comment:"mlp, rnn, lstm, gru, tcn, transformer, gbm, ridge, logistic, rsi, momentum, dual-momentum or rule"`
 	Hidden       []int    `toml:"hidden"        comment:"units in each hidden layer"`
 	Activation   string   `toml:"activation"    comment:"relu, sigmoid or tanh"`
 	L2           *float64 `toml:"l2,omitempty"  comment:"weight decay; left out, it is 0.01, or 0.003 for classes, and ridge tunes its own"`
 	Dropout      float64  `toml:"dropout"       comment:"share of hidden units dropped at each step"`
 	Bias         bool     `toml:"bias"          comment:"give each unit a bias"`
-	Optimizer    string   `toml:"optimizer"     comment:"adam or sgd"`
+	Optimizer    string   `toml:"optimizer"     comment:"adam, adamw or sgd"`
 	LearningRate float64  `toml:"learning_rate" comment:"size of the optimiser's steps"`
 	Momentum     float64  `toml:"momentum"      comment:"for sgd"`
 	Clip         float64  `toml:"clip"          comment:"largest gradient norm; 0 for no clipping"`
@@ -26,6 +26,8 @@ type Settings struct {
 	MinEpochs    int      `toml:"min_epochs"    comment:"first epoch that early stopping may keep"`
 	Seeds        int      `toml:"seeds"         comment:"networks whose forecasts are averaged"`
 
+	Networks
+
 	Trees        int     `toml:"trees"         comment:"gbm: most rounds of boosting"`
 	Leaves       int     `toml:"leaves"        comment:"gbm: most leaves in a tree; each fold also tries smaller trees"`
 	Shrinkage    float64 `toml:"shrinkage"     comment:"gbm: share of each tree's correction that is applied"`
@@ -33,6 +35,8 @@ type Settings struct {
 	RowShare     float64 `toml:"row_share"     comment:"gbm: share of the rows that each tree learns from"`
 	ColumnShare  float64 `toml:"column_share"  comment:"gbm: share of the features that each tree may split on"`
 	TreePatience int     `toml:"tree_patience" comment:"gbm: rounds without a better validation loss before stopping; 0 for no early stopping or tuning"`
+
+	Rules
 }
 
 // Defaults returns the settings of a small, well regularised network, and of cautious trees.
@@ -42,6 +46,7 @@ func Defaults() Settings {
 		Optimizer: "adam", LearningRate: 0.003, Momentum: 0.9, Batch: 128, Epochs: 60,
 		Validation: 0.2, Patience: 10, MinEpochs: 20, Seeds: 5,
 		Trees: 200, Leaves: 16, Shrinkage: 0.03, MinLeaf: 30, RowShare: 0.5, ColumnShare: 0.8, TreePatience: 30,
+		Networks: defaultNetworks(), Rules: defaultRules(),
 	}
 }
 
@@ -66,11 +71,13 @@ func (s Settings) Validate() error {
 		}
 	}
 	return cmp.Or(
+		s.Networks.validate(),
+		s.Rules.validate(),
 		setting.Between("model.hidden (layers)", len(s.Hidden), 0, 32),
 		setting.OneOf("model.activation", s.Activation, "relu", "sigmoid", "tanh"),
 		setting.Between("model.l2", s.Decay(0), 0, 1e6),
 		setting.Between("model.dropout", s.Dropout, 0, 0.95),
-		setting.OneOf("model.optimizer", s.Optimizer, "adam", "sgd"),
+		setting.OneOf("model.optimizer", s.Optimizer, "adam", "adamw", "sgd"),
 		setting.Between("model.learning_rate", s.LearningRate, 1e-9, 1e9),
 		setting.Between("model.momentum", s.Momentum, 0, 0.999),
 		setting.Between("model.clip", s.Clip, 0, 1e9),

@@ -42,11 +42,11 @@ func (holding) forecast(_ context.Context, on *stage) (*forecast, error) {
 	return invested(on.frame), nil
 }
 
-func invested(f *market.Frame) *forecast { return weighted(slices.Repeat([]float64{1}, f.Cells())) }
+func invested(f *market.Frame) *forecast { return given(slices.Repeat([]float64{1}, f.Cells()), nil) }
 
-// weighted returns the forecast whose scores are positions.
-func weighted(positions []float64) *forecast {
-	return &forecast{signals: trade.Signals{Score: positions}, score: positions}
+// given returns the forecast of scores that come from no model.
+func given(scores, volatility []float64) *forecast {
+	return &forecast{signals: trade.Signals{Score: scores, Volatility: volatility}, score: scores}
 }
 
 // learned is the source that refits a model for each fold.
@@ -58,11 +58,6 @@ type learned struct {
 	split    split.Settings // with its lengths filled in
 	warmUp   int
 	folds    []split.Fold
-}
-
-// callsSides reports whether the model calls buy, hold or sell.
-func (l *learned) callsSides() bool {
-	return l.study.Label.Kind == label.Direction && !l.kind.regresses && !l.kind.isRule()
 }
 
 func (l *learned) forecast(ctx context.Context, on *stage) (*forecast, error) {
@@ -81,7 +76,7 @@ func (l *learned) forecast(ctx context.Context, on *stage) (*forecast, error) {
 
 func (l *learned) blank(d model.Dataset, unit []float64) *forecast {
 	fc := &forecast{score: market.Missing(len(unit)), outcome: d.Outcome}
-	if fc.signals = (trade.Signals{Score: fc.score, Volatility: unit}); l.callsSides() {
+	if fc.signals = (trade.Signals{Score: fc.score, Volatility: unit}); l.reading() == calls || l.reading() == filters {
 		fc.signals.Score = market.Missing(len(unit))
 	}
 	return fc
@@ -107,26 +102,19 @@ func (l *learned) fit(ctx context.Context, f *market.Frame, d model.Dataset, fol
 func (l *learned) predict(fc *forecast, m model.Model, d model.Dataset, bars split.Range) {
 	d = d.Between(int32(bars.From), int32(bars.To))
 	d.Outcome, d.Class = nil, nil // so that no model can read them by mistake
-	p := m.Predict(d)
+	p, reading := m.Predict(d), l.reading()
 	for i, row := range d.Rows {
 		if score := float64(p.Score[i]); !math.IsInf(score, 0) {
 			fc.score[row] = score
 		}
-		if l.callsSides() {
-			fc.signals.Score[row] = side(p.Probability[3*i:][:3])
+		switch reading {
+		case calls:
+			fc.signals.Score[row] = call(p.Probability[3*i:][:3])
+		case filters:
+			fc.signals.Score[row] = primarySide(d, row) * betSize(p.Probability[2*i+label.Up], l.study.Label)
 		}
 	}
 }
 
-// side returns the position that the likeliest class calls for. Hold has no
-// opinion, and so keeps the position.
-func side(p []float32) float64 {
-	switch {
-	case p[label.Buy] > max(p[label.Hold], p[label.Sell]):
-		return 1
-	case p[label.Sell] > max(p[label.Hold], p[label.Buy]):
-		return -1
-	default:
-		return math.NaN()
-	}
-}
+// primarySide returns the position of a meta label's primary rule.
+func primarySide(d model.Dataset, row int32) float64 { return float64(d.Row(row)[len(d.Features)-1]) }

@@ -13,6 +13,7 @@ import (
 	"github.com/assay/assay/model/rule"
 	"github.com/assay/assay/model/tree"
 	"github.com/assay/assay/study"
+	"github.com/assay/assay/trade"
 )
 
 // A kind is a value of model.kind.
@@ -21,25 +22,22 @@ type kind struct {
 	empty   func() model.Model // to decode a saved model into
 	adapt   func(*study.Study) // overrules the settings that the kind cannot follow; may be nil
 	// work is the cost of training on one row, in passes of a network's weight
-	// over a row. Only its size matters. It is nil for a rule, whose scores are
-	// positions and not forecasts.
-	work func(s study.Study, features int) float64
+	// over a row. Only its size matters. It is nil for a rule.
+	work       func(s study.Study, features int) float64
+	expression func(model.Settings) (string, error) // of a rule; nil for a kind that learns
 	// regresses is set if the kind forecasts the outcome even where the label has classes.
 	regresses bool
 }
 
+var network = kind{
+	learner: func(s study.Study) model.Learner { return net.New(s.Model, s.Features.Scale) },
+	empty:   func() model.Model { return new(net.Model) },
+	work:    func(s study.Study, features int) float64 { return net.Work(s.Model, features, s.Label.Classes()) },
+}
+
 var kinds = map[string]kind{
-	"mlp": {
-		learner: func(s study.Study) model.Learner { return net.New(s.Model, s.Features.Scale) },
-		empty:   func() model.Model { return new(net.Model) },
-		work: func(s study.Study, features int) float64 {
-			weights := 0
-			for _, units := range append(slices.Clone(s.Model.Hidden), max(s.Label.Classes(), 1)) {
-				weights, features = weights+(features+1)*units, units
-			}
-			return float64(weights) * float64(s.Model.Epochs*s.Model.Seeds)
-		},
-	},
+	"mlp": network, "rnn": network, "lstm": network, "gru": network, "tcn": network, "transformer": network,
+
 	"gbm": {
 		learner: func(s study.Study) model.Learner { return tree.New(s.Model) },
 		empty:   func() model.Model { return new(tree.Model) },
@@ -65,16 +63,62 @@ var kinds = map[string]kind{
 		},
 		work: func(_ study.Study, features int) float64 { return 10 * float64((features+20)*(features+50)) },
 	},
-	"rsi": {
-		learner: func(study.Study) model.Learner { return rule.RSI{Oversold: 30, Overbought: 70} },
-		empty:   func() model.Model { return new(rule.RSI) },
-		adapt: func(s *study.Study) {
-			s.Features.Use, s.Trade.StopLoss = []string{rule.RSIFeature}, cmp.Or(s.Trade.StopLoss, 0.05)
-		},
-	},
+	"rule": ruleKind(rule.Custom, nil),
+	"rsi":  ruleKind(rule.RSI, func(s *study.Study) { s.Trade.StopLoss = cmp.Or(s.Trade.StopLoss, 0.05) }),
+	"momentum": ruleKind(rule.Momentum, func(s *study.Study) {
+		if monthly(s); !s.Trade.Ranks() {
+			s.Trade.Portfolio = trade.Quantile
+		}
+	}),
+	"dual-momentum": ruleKind(rule.DualMomentum, func(s *study.Study) {
+		monthly(s)
+		s.Trade.Portfolio, s.Trade.Top, s.Trade.Short, s.Trade.MinScore = trade.Top, 1, false, new(0.0)
+	}),
 }
 
-func (k kind) isRule() bool { return k.work == nil }
+func ruleKind(expression func(model.Settings) (string, error), adapt func(*study.Study)) kind {
+	return kind{
+		learner: func(s study.Study) model.Learner { return rule.Rule{Safe: s.Model.Safe} },
+		empty:   func() model.Model { return new(rule.Rule) },
+		adapt:   adapt, expression: expression,
+	}
+}
+
+// monthly slows a rule to its usual pace, unless the study sets another.
+func monthly(s *study.Study) {
+	if s.Trade.Rebalance == trade.Defaults().Rebalance {
+		s.Trade.Rebalance = "monthly"
+	}
+}
+
+// resolve returns a study's kind, and the study as that kind will run it. A
+// rule's expression is then its only feature, and a primary rule's the last.
+func resolve(s study.Study) (kind, study.Study, error) {
+	k, err := kindOf(s.Model.Kind)
+	if err != nil {
+		return k, s, err
+	}
+	if k.adapt != nil {
+		k.adapt(&s)
+	}
+	var text string
+	switch meta := s.Label.Kind == label.Meta; {
+	case meta && (k.isRule() || k.regresses || s.Trade.Ranks()):
+		err = setting.Errorf("label.kind", "meta needs a model that gives chances, such as gbm, and trade.portfolio = each")
+	case meta:
+		text, err = kinds[s.Label.Primary].expression(s.Model)
+		s.Features.Use = append(slices.DeleteFunc(slices.Clone(s.Features.Use), func(use string) bool { return use == text }), text)
+		if adapt := kinds[s.Label.Primary].adapt; adapt != nil {
+			adapt(&s)
+		}
+	case k.isRule():
+		text, err = k.expression(s.Model)
+		s.Features.Use = []string{text}
+	}
+	return k, s, err
+}
+
+func (k kind) isRule() bool { return k.expression != nil }
 
 func kindOf(name string) (kind, error) {
 	return kinds[name], setting.OneOf("model.kind", name, slices.Sorted(maps.Keys(kinds))...)

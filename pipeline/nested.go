@@ -52,18 +52,18 @@ func (p *picks) consider(t *trial, fc *forecast) {
 		if w.trial, w.record = t, record; fc.fits != nil {
 			w.fit = fc.fits[k]
 		}
-		p.take(fc, w.bars)
+		p.take(t, fc, w.bars)
 	}
 }
 
-func (p *picks) take(fc *forecast, bars split.Range) {
+func (p *picks) take(t *trial, fc *forecast, bars split.Range) {
 	if !p.contest {
 		p.forecast = fc
 		return
 	}
 	for s := range p.frame.Symbols {
 		a, b := p.frame.CellFrom(s, bars.From), p.frame.CellFrom(s, bars.To)
-		copy(p.forecast.signals.Score[a:b], fc.signals.Score[a:b])
+		copy(p.forecast.signals.Score[a:b], t.signals(fc).Score[a:b])
 		copy(p.forecast.signals.Volatility[a:b], fc.signals.Volatility[a:b])
 		copy(p.forecast.score[a:b], fc.score[a:b])
 		copy(p.forecast.outcome[a:b], fc.outcome[a:b])
@@ -78,7 +78,7 @@ func (p *picks) traded(name string) Traded {
 		for _, w := range p.list {
 			stages = append(stages, trade.Stage{From: w.bars.From, Policy: w.trial.policy, Settings: w.trial.study.Trade})
 		}
-		whole.policy = trade.Staged(stages)
+		whole.policy, whole.study.Trade.Portfolio = trade.Staged(stages), trade.Each // the signals are chosen already
 	}
 	return whole.traded(name, p.frame, p.forecast, split.Range{From: p.plan.Tested.From, To: len(p.frame.Times)})
 }

@@ -5,12 +5,12 @@ import (
 
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/split"
-	"github.com/assay/assay/study"
 	"github.com/assay/assay/trade"
 )
 
 // Outcome is what a study did on the real market.
 type Outcome struct {
+	Horizon int // of the scores, in bars
 	// Strategies holds the subject and then its baselines. After a search the
 	// subject is nested: each window trades the trial that earlier ones favoured.
 	Strategies []Traded
@@ -53,19 +53,10 @@ type Window struct {
 	Trial       string
 }
 
-// Price returns the outcome of trading target weights, one a cell, beside buying and holding.
-func Price(f *market.Frame, weights []float64, s trade.Settings, bars split.Range) *Outcome {
-	given := &trial{policy: trade.Weights(), study: study.Study{Trade: s}}
-	return &Outcome{Strategies: []Traded{
-		given.traded("positions", f, weighted(weights), bars),
-		holdingTrial(s).traded(BuyAndHold, f, invested(f), bars),
-	}}
-}
-
 // Replay trades the same signals afresh, from flat, over some of the tested
 // bars and only in the symbols that keep accepts. The subject is its one trial.
 func (o *Outcome) Replay(f *market.Frame, bars split.Range, keep func(symbol int) bool) *Outcome {
-	part := &Outcome{Windows: o.Windows, Model: o.Model}
+	part := &Outcome{Horizon: o.Horizon, Windows: o.Windows, Model: o.Model}
 	only := func(values []float64) []float64 {
 		kept := market.Missing(f.Cells())
 		for s := range f.Symbols {
@@ -85,3 +76,6 @@ func (o *Outcome) Replay(f *market.Frame, bars split.Range, keep func(symbol int
 	part.Trials = []Trial{{Returns: part.Best.Returns, TimingRatio: part.Statistic, InSample: math.NaN()}}
 	return part
 }
+
+// Terms returns the costs and rates under which the strategy traded.
+func (t Traded) Terms() trade.Costs { return t.settings.Costs }

@@ -60,6 +60,8 @@ var studies = map[string][]string{
 	"classes":  {"label.kind=direction", "model.hidden=[4]", "split.kind=rolling", "features.use=classic", "model.seeds=1"},
 	"logistic": {"model.kind=logistic", "features.scale=rank", "label.horizon=3", "split.embargo=5"},
 	"rule":     {"model.kind=rsi", "trade.short=false"},
+	"meta":     {"model.kind=gbm", "label.kind=meta", "label.horizon=10", "trade.trailing_stop=0.02", "trade.atr_stop=2"},
+	"barrier":  {"model.kind=logistic", "label.kind=barrier", "label.horizon=5", "trade.cash_rate=0.03", "trade.borrow_rate=0.01"},
 	"search":   {"model.kind=ridge", "search.label.horizon=[5,1]", "search.trade.stop_loss=[0,0.01]", "search.split.train=[300,504]"},
 }
 
@@ -67,6 +69,9 @@ func TestLaterBarsChangeNoEarlierPredictionOrOrder(t *testing.T) {
 	for name, keys := range studies {
 		for _, symbols := range []int{1, 3} {
 			f := generated(t, func(s *synth.Settings) { s.Symbols, s.Ragged = symbols, true })
+			if symbols > 1 && name == "logistic" {
+				keys = append(keys, "label.relative=date", "trade.portfolio=top", "trade.rebalance=weekly", "trade.sizing=inverse-volatility", "trade.target_volatility=0.1")
+			}
 			short := f.Head(1111)
 			_, whole := run(t, f, 2, keys...)
 			_, part := run(t, short, 1, keys...)

@@ -67,7 +67,7 @@ func New(s study.Study, f *market.Frame, program *Program) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.baselines, err = c.baselines(s, trials, p.subject.name); err != nil {
+	if p.baselines, err = c.baselines(trials, p.subject.name); err != nil {
 		return nil, err
 	}
 	earliest := 0

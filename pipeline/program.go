@@ -9,7 +9,6 @@ import (
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/study"
-	"github.com/assay/assay/trade"
 )
 
 // Program is somebody else's strategy, for which the pipeline is only the referee.
@@ -30,12 +29,12 @@ func (p *Program) contender(trials []study.Trial) (contender, error) {
 	if len(trials) > 1 {
 		return contender{}, setting.Errorf("search", "an outside program cannot be searched; let it search by itself, and it will do so on every surrogate")
 	}
-	return contender{"program", []*trial{{source: p, policy: trade.Weights(), study: trials[0].Study}}}, nil
+	return contender{"program", []*trial{{source: p, policy: weights.policy(trials[0].Study.Trade), study: trials[0].Study}}}, nil
 }
 
 func (p *Program) forecast(ctx context.Context, on *stage) (*forecast, error) {
 	weights, err := p.Targets(ctx, on.frame)
-	return weighted(weights), err
+	return given(weights, on.volatility), err
 }
 
 // Targets returns the weight in force at each cell, which is NaN until the first

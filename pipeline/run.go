@@ -32,6 +32,7 @@ func (p *Plan) Run(ctx context.Context, threads int, progress func(done, of int)
 	out.Strategies, out.Windows = []Traded{picks.traded(p.subject.name)}, picks.windows()
 	last := picks.list[len(picks.list)-1]
 	if l, ok := last.trial.source.(*learned); ok {
+		out.Horizon = l.study.Label.Horizon
 		out.Model = l.save(p.Frame, last.trial, last.fit)
 		if l.split.Kind == split.CPCV {
 			if out.Paths, out.Splits, err = p.paths(ctx, on, last.trial, l); err != nil {
@@ -66,7 +67,7 @@ func (p *Plan) walk(ctx context.Context, on *stage, c contender, visit func(*tri
 func (t *trial) traded(name string, f *market.Frame, fc *forecast, bars split.Range) Traded {
 	return Traded{
 		Name: name, Run: t.backtest(f, fc, bars), Score: fc.score, Outcome: fc.outcome,
-		policy: t.policy, signals: fc.signals, settings: t.study.Trade,
+		policy: t.policy, signals: t.signals(fc), settings: t.study.Trade,
 	}
 }
 

@@ -66,15 +66,23 @@ func (s *stage) rows(set *feature.Set) model.Dataset {
 	}
 	s.defined = model.Dataset{} // frees the last matrix before the next is made
 	d := s.layout.dataset()
-	d.Features, d.Matrix = set.Names(), set.Matrix(s.frame)
+	d.Symbols, d.Features, d.Matrix = s.frame.Symbols, set.Names(), set.Matrix(s.frame)
 	s.features, s.defined = set, keep(d, func(row int32) bool { return !slices.ContainsFunc(d.Row(row), isNaN) })
 	return s.defined
 }
 
 // labelled returns the rows that can be scored, and those of them that can be trained on.
 func (s *stage) labelled(set *feature.Set, settings label.Settings) (scored, trained model.Dataset, unit []float64) {
-	labels := label.Make(s.frame, s.volatility, settings)
 	d := s.rows(set)
+	var sides []float64
+	if settings.Kind == label.Meta {
+		sides = make([]float64, s.frame.Cells())
+		for _, row := range d.Rows {
+			sides[row] = primarySide(d, row)
+		}
+	}
+	labels := label.Make(s.frame, s.volatility, sides, settings)
+	d.Weight = labels.Weight
 	d.Outcome, d.Known, d.Class, d.Classes = labels.Outcome, labels.Known, labels.Class, settings.Classes()
 	return d, keep(d, func(row int32) bool { return labels.Usable[row] }), labels.Unit
 }

@@ -1,24 +1,17 @@
 package pipeline
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/assay/assay/feature"
-	"github.com/assay/assay/label"
+	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/market"
-	"github.com/assay/assay/model"
 	"github.com/assay/assay/split"
 	"github.com/assay/assay/study"
 	"github.com/assay/assay/trade"
 )
-
-// BuyAndHold names the baseline that holds every symbol in equal shares.
-const BuyAndHold = "buy-and-hold"
-
-// Ridge names the linear baseline.
-const Ridge = "ridge"
 
 // A contender is a strategy in the result: one trial, or a search among several.
 type contender struct {
@@ -43,12 +36,12 @@ type contenders struct {
 }
 
 func (c *contenders) trial(name string, s study.Study) (*trial, error) {
-	k, err := kindOf(s.Model.Kind)
+	k, s, err := resolve(s)
 	if err != nil {
 		return nil, err
 	}
-	if k.adapt != nil {
-		k.adapt(&s)
+	if err := cmp.Or(s.Label.Suits(c.frame), s.Trade.Suits(c.frame.Symbols), c.hasSafe(s.Model.Safe)); err != nil {
+		return nil, err
 	}
 	use := strings.Join(s.Features.Use, "\n")
 	if c.features[use] == nil {
@@ -63,11 +56,14 @@ func (c *contenders) trial(name string, s study.Study) (*trial, error) {
 		c.learned[key] = &learned{study: s, kind: k, features: c.features[use], learner: k.learner(s)}
 		c.all = append(c.all, c.learned[key])
 	}
-	t := &trial{name: name, source: c.learned[key], policy: trade.CostAware(s.Trade), study: s}
-	if k.isRule() || c.learned[key].callsSides() {
-		t.policy = trade.Sides(s.Trade)
+	return &trial{name: name, source: c.learned[key], policy: c.learned[key].reading().policy(s.Trade), study: s}, nil
+}
+
+func (c *contenders) hasSafe(symbol string) error {
+	if symbol == "" || slices.ContainsFunc(c.frame.Symbols, func(s string) bool { return strings.EqualFold(s, symbol) }) {
+		return nil
 	}
-	return t, nil
+	return setting.Errorf("model.safe", "the bars have no symbol %s; give its file too, or did you mean %s?", symbol, setting.Nearest(symbol, c.frame.Symbols))
 }
 
 // subject returns the contender that the study is about.
@@ -87,49 +83,17 @@ func (c *contenders) subject(trials []study.Trial) (contender, error) {
 	return subject, nil
 }
 
-// baselines returns what the subject has to beat. Ridge is given the subject's
-// own search over everything but the model, so that it loses nothing unfairly.
-func (c *contenders) baselines(base study.Study, trials []study.Trial, subject string) ([]contender, error) {
-	as := func(kind string, s study.Study) study.Study {
-		s.Model, s.Search = model.Defaults(), study.Search{}
-		s.Model.Kind = kind
-		return s
+// signals returns what the trial's policy reads: ranks go by the scores themselves.
+func (t *trial) signals(fc *forecast) trade.Signals {
+	if t.study.Trade.Ranks() {
+		return trade.Signals{Score: fc.score, Volatility: fc.signals.Volatility}
 	}
-	var ridges []study.Trial
-	seen := map[string]bool{}
-	for _, t := range trials {
-		if t.Study = as(Ridge, t.Study); !seen[t.Study.Fingerprint()] {
-			seen[t.Study.Fingerprint()], ridges = true, append(ridges, t)
-		}
-	}
-	// Features that a search overrules could move the test dates, so the trees take the first trial's.
-	gbm, rsi := as("gbm", trials[0].Study), as("rsi", base)
-	gbm.Trade = base.Trade
-	rsi.Label, rsi.Split = label.Defaults(), trials[0].Study.Split
-	var list []contender
-	for _, trials := range [][]study.Trial{ridges, {{Study: gbm}}, {{Study: rsi}}} {
-		if trials[0].Study.Model.Kind == subject {
-			continue
-		}
-		baseline, err := c.subject(trials)
-		if err != nil {
-			return nil, fmt.Errorf("the %s baseline: %w", trials[0].Study.Model.Kind, err)
-		}
-		list = append(list, baseline)
-	}
-	return append(list, contender{BuyAndHold, []*trial{holdingTrial(base.Trade)}}), nil
-}
-
-// holdingTrial buys and holds at the same costs as s, but with no stops.
-func holdingTrial(s trade.Settings) *trial {
-	plain := trade.Defaults()
-	plain.CostBps = s.CostBps
-	return &trial{source: holding{}, policy: trade.Sides(plain), study: study.Study{Trade: plain}}
+	return fc.signals
 }
 
 // backtest trades a forecast over some bars.
 func (t *trial) backtest(f *market.Frame, fc *forecast, bars split.Range) *trade.Run {
-	return trade.Backtest(f, t.policy, fc.signals, t.study.Trade, bars.From, bars.To)
+	return trade.Backtest(f, t.policy, t.signals(fc), t.study.Trade, bars.From, bars.To)
 }
 
 // sources returns each distinct learned source of the contender.

@@ -16,10 +16,15 @@ type Diagnostics struct {
 
 // Forecast is how well scores foretold outcomes, and how much there was to learn from.
 type Forecast struct {
-	IC       Number `json:"ic"`
-	ICT      Number `json:"ic_t"` // Newey-West
-	RankIC   Number `json:"rank_ic"`
-	RankICT  Number `json:"rank_ic_t"`
+	IC      Number `json:"ic"`
+	ICT     Number `json:"ic_t"` // Newey-West
+	RankIC  Number `json:"rank_ic"`
+	RankICT Number `json:"rank_ic_t"`
+	// Across is set if an IC is each date's correlation across symbols, averaged,
+	// and not one correlation through time.
+	Across   bool   `json:"across_symbols"`
+	ICIR     Number `json:"icir"` // the mean of the dates' ICs over their standard deviation
+	RankICIR Number `json:"rank_icir"`
 	Params   int    `json:"params"`                   // of the last fit
 	Rows     int    `json:"training_rows"`            // of the last fit
 	ByLabel  int    `json:"effective_rows"`           // Rows over the label's horizon

@@ -28,6 +28,7 @@ type Result struct {
 	BestTrial   *Strategy    `json:"best_trial,omitempty"`
 	Search      []Trial      `json:"search,omitempty"`
 	Diagnostics *Diagnostics `json:"diagnostics,omitempty"`
+	Panel       *Panel       `json:"panel,omitempty"`
 	Paths       *Paths       `json:"cpcv,omitempty"`
 	Windows     []Window     `json:"windows,omitempty"`
 	Holdout     *Holdout     `json:"holdout,omitempty"`

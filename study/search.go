@@ -193,14 +193,14 @@ func choose(axes [][]Variant, budget int, seed uint64) ([][]int, error) {
 // vary applies changes that leave trials comparable: the same data, costs and test dates.
 func (s *Study) vary(v Variant) error {
 	return eachEntry("", v.Changes, func(key string, value any) error {
-		kind := s.Split.Kind
+		kind, costs := s.Split.Kind, s.Trade.Costs
 		if err := s.assign(key, value); err != nil {
 			return err
 		}
 		windows := []string{split.Expanding, split.Rolling}
 		switch table, _, _ := strings.Cut(key, "."); {
 		case table == "features", table == "label", table == "model", key == "split.train",
-			table == "trade" && key != "trade.cost_bps",
+			table == "trade" && reflect.DeepEqual(costs, s.Trade.Costs) && key != "trade.cost_bps",
 			key == "split.kind" && slices.Contains(windows, kind) && slices.Contains(windows, s.Split.Kind):
 			return nil
 		}

@@ -12,14 +12,17 @@ type Account struct {
 	Settings  Settings
 	Equity    float64    // at the last prices; 0 once ruined
 	Ruined    bool       // it lost everything, which ended its trading
-	Positions []Position // one a symbol; append an empty one to add a symbol
+	Positions []Position // one a symbol
 	Bar       int        // the number of the next bar
 	Listed    int        // how many positions are listed
 	Trades    []Trade    // those that have ended, in that order
 	Turnover  float64    // the sum of each fill's value over the equity at the time
+	Costs     float64    // the same sum of each fill's fee
 	Refused   int        // orders to go short against the settings, or for no finite weight
 
 	Reviewed market.Time // when the listed symbols were last checked for absence
+	Accrued  market.Time // the bar up to which interest has been settled
+	Memory   Memory
 
 	orders []Order // storage that steps reuse
 }
@@ -27,10 +30,12 @@ type Account struct {
 // Position is an account's dealings in one symbol.
 type Position struct {
 	Stance, Share float64 // of the last order
+	Unsized       float64 // its Share before [Managed] sized it
 	Target        float64 // the weight wanted: Stance times Share, or 0 if that is ruled out
 	Pending       bool    // Target has changed, and will be traded at the symbol's next bar
 	Stopped       bool    // a stop or profit target was hit, and Stance has not left that side since
 
+	Cost   float64 // of trading, as a fraction of the value traded
 	Shares float64 // negative when short
 	Price  float64 // the last one seen
 	Basis  float64 // the average price paid for the shares held, from which stops are measured
@@ -40,19 +45,34 @@ type Position struct {
 	LastBar  int
 	LastTime market.Time
 
+	// These are followed only while there are stops.
+	Close, TrueRange float64 // of the last bar, and Wilder's average up to it
+	Ranges           int     // the bars in that average
+
 	// These describe the trade under way.
 	EntryBar   int
 	EntryPrice float64
 	Proceeds   float64 // of sales, less purchases and fees
 	Outlay     float64 // the most that the shares held ever cost
+	Best       float64 // its most favourable price, up to the last bar
+	EntryRange float64 // TrueRange when it began
 }
 
 // value returns what the shares are worth, long or short.
 func (p *Position) value() float64 { return math.Abs(p.Shares * p.Price) }
 
 // NewAccount returns a flat account with an equity of 1.
-func NewAccount(symbols int, s Settings) *Account {
-	return &Account{Settings: s, Equity: 1, Positions: make([]Position, symbols)}
+func NewAccount(symbols []string, s Settings) *Account {
+	a := &Account{Settings: s, Equity: 1, Positions: make([]Position, 0, len(symbols))}
+	a.Add(symbols...)
+	return a
+}
+
+// Add gives the account a flat position in each of some further symbols.
+func (a *Account) Add(symbols ...string) {
+	for _, cost := range a.Settings.of(symbols) {
+		a.Positions = append(a.Positions, Position{Cost: cost})
+	}
 }
 
 // Step takes the account through the bar at now: it fills waiting orders,
@@ -60,6 +80,9 @@ func NewAccount(symbols int, s Settings) *Account {
 // bar. quotes holds the symbols that have this bar, in ascending order; the
 // others keep their shares, prices and waiting orders.
 func (a *Account) Step(now market.Time, quotes []Quote, policy Policy) {
+	if a.Settings.accrues() {
+		a.accrue(now)
+	}
 	// On most bars nothing trades and no symbol comes or goes; this pass finds out.
 	busy, relist := a.Settings.stops(), len(quotes) != a.Listed
 	for i := range quotes {

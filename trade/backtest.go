@@ -26,7 +26,7 @@ type Run struct {
 	Warnings []string
 
 	from   int
-	cost   float64
+	borrow float64
 	shares []float64  // each cell's Position.Share; nil for a lone symbol, whose share is the whole
 	last   []Position // as they stood when trading ended
 }
@@ -39,12 +39,12 @@ func Backtest(f *market.Frame, p Policy, signals Signals, s Settings, from, to i
 	from, to = max(from, 0), min(to, len(f.Times))
 	r := &Run{
 		Returns: make([]float64, max(to-from-1, 0)), Target: market.Missing(f.Cells()),
-		RuinedAt: -1, from: from, cost: s.cost(),
+		RuinedAt: -1, from: from, borrow: s.BorrowRate,
 	}
 	if len(f.Symbols) > 1 {
 		r.shares = make([]float64, f.Cells())
 	}
-	a, tape := NewAccount(len(f.Symbols), s), newTape(f, signals, from)
+	a, tape := NewAccount(f.Symbols, s), newTape(f, signals, from)
 	a.Bar, r.last = from, a.Positions
 	away := 0.0 // the value of the positions in symbols that will be back
 	for a.Bar < to {
@@ -98,7 +98,7 @@ func (r *Run) play(t *tape, a *Account, policy Policy, end int, away float64) {
 // finish takes the totals from the account, values the open trades, and warns.
 func (r *Run) finish(f *market.Frame, a *Account) {
 	r.Trades = a.Trades
-	r.Turnover, r.Costs = a.Turnover, a.Turnover*r.cost
+	r.Turnover, r.Costs = a.Turnover, a.Costs
 	r.Exposure /= float64(max(len(r.Returns), 1))
 	var frozen []string
 	for symbol := range a.Positions {

@@ -66,7 +66,7 @@ func TestStopsFollowTheAveragePricePaid(t *testing.T) {
 }
 
 func TestFees(t *testing.T) {
-	r := whole(frameOf(t, closes(100, 100, 100.15)), Weights(), Settings{CostBps: 10}, 1, 0)
+	r := whole(frameOf(t, closes(100, 100, 100.15)), Weights(), Settings{Costs: Costs{CostBps: 10}}, 1, 0)
 	near(t, "profit on 1000", []float64{1000 * r.Trades[0].Profit, 1000 * stats.TotalReturn(r.Returns)}, -.5015, -.5015)
 	turnover := 1 + 1001.5/1000.5
 	near(t, "totals", []float64{r.Turnover, r.Costs, r.Exposure}, turnover, turnover/1000, 1/.999/2)
@@ -169,7 +169,7 @@ func TestValidate(t *testing.T) {
 		t.Error(err)
 	}
 	for key, s := range map[string]Settings{
-		"trade.cost_bps": {CostBps: nan, Gain: 5}, "trade.stop_loss": {StopLoss: 5, Gain: 5},
+		"trade.cost_bps": {Costs: Costs{CostBps: nan}, Gain: 5}, "trade.stop_loss": {StopLoss: 5, Gain: 5},
 		"trade.take_profit": {TakeProfit: -1, Gain: 5}, "trade.gain": {},
 	} {
 		if err, ok := errors.AsType[*setting.Error](s.Validate()); !ok || err.Key != key {

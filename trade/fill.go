@@ -13,6 +13,11 @@ func (a *Account) trade(quotes []Quote) {
 	if a.markCloses(quotes); a.Equity > 0 {
 		a.tradeAtClose(quotes)
 	}
+	if a.Settings.stops() {
+		for i := range quotes {
+			a.Positions[quotes[i].Symbol].follow(&quotes[i], a.Bar)
+		}
+	}
 }
 
 func (a *Account) markCloses(quotes []Quote) {
@@ -70,20 +75,21 @@ func (a *Account) fill(symbol int, equity float64) {
 	}
 	if p.Shares == 0 {
 		p.EntryBar, p.EntryPrice, p.Basis, p.Proceeds, p.Outlay = a.Bar, p.Price, p.Price, 0, 0
+		p.Best, p.EntryRange = p.Price, p.TrueRange
 	}
 	if added := 1 - p.Shares/shares; added > 0 {
 		p.Basis += added * (p.Price - p.Basis)
 		p.Outlay = max(p.Outlay, math.Abs(shares)*p.Basis)
 	}
 	bought := float64((shares - p.Shares) * p.Price) // unfused, as in Position.trade
-	p.Proceeds -= bought + a.fee(bought, equity)
+	p.Proceeds -= bought + a.fee(p, bought, equity)
 	p.Shares = shares
 }
 
 // exit sells or covers all of a position at its last price, which ends a trade.
 func (a *Account) exit(symbol int, why Reason, equity float64) {
 	p := &a.Positions[symbol]
-	p.Proceeds -= a.fee(p.Shares*p.Price, equity)
+	p.Proceeds -= a.fee(p, p.Shares*p.Price, equity)
 	if len(a.Trades) == cap(a.Trades) {
 		a.Trades = slices.Grow(a.Trades, len(a.Trades)+32) // append alone grows a long list by only a quarter
 	}
@@ -92,11 +98,12 @@ func (a *Account) exit(symbol int, why Reason, equity float64) {
 }
 
 // fee charges the account for trading that value, and returns the charge.
-func (a *Account) fee(value, equity float64) float64 {
+func (a *Account) fee(p *Position, value, equity float64) float64 {
 	value = math.Abs(value)
-	fee := value * a.Settings.cost()
+	fee := value * p.Cost
 	a.Equity -= fee
-	a.Turnover += value / equity
+	traded := value / equity
+	a.Turnover, a.Costs = a.Turnover+traded, a.Costs+traded*p.Cost
 	return fee
 }
 

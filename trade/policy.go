@@ -27,7 +27,7 @@ type Order struct {
 // Policy decides what to hold.
 type Policy interface {
 	// Decide appends to orders those to place at the close of the bar at now,
-	// for symbols among the quotes. A symbol with no order keeps its target.
+	// for symbols among the quotes, in their order. A symbol with no order keeps its target.
 	// Decide does not change the policy: the account holds all that it may
 	// remember, so one policy can serve many accounts at once.
 	Decide(orders []Order, now market.Time, quotes []Quote, account *Account) []Order
@@ -39,7 +39,7 @@ type Policy interface {
 // Gain*(score+b), within ±1, so a forecast must change by more than it costs
 // to follow. Unless trading is free, an unknown volatility keeps the position.
 // Listed symbols get equal shares of the account.
-func CostAware(s Settings) Policy { return &costAware{s.Gain, s.cost(), lowestStance(s)} }
+func CostAware(s Settings) Policy { return &costAware{s.Gain, lowestStance(s)} }
 
 // Sides returns the policy for scores that are stances, within ±1: classes,
 // rules, or 1 throughout to buy and hold. Listed symbols get equal shares of
@@ -56,15 +56,15 @@ func lowestStance(s Settings) float64 {
 	return 0
 }
 
-type costAware struct{ gain, cost, lowest float64 }
+type costAware struct{ gain, lowest float64 }
 
 func (c *costAware) Decide(orders []Order, _ market.Time, quotes []Quote, a *Account) []Order {
 	for i := range quotes {
 		q := &quotes[i]
 		p := &a.Positions[q.Symbol]
 		stance, band := p.Stance, 0.0
-		if c.cost > 0 {
-			band = c.cost / math.Abs(q.Volatility)
+		if p.Cost > 0 {
+			band = p.Cost / math.Abs(q.Volatility)
 		}
 		if low := c.gain * (q.Score - band); stance < low {
 			stance = low

@@ -62,7 +62,7 @@ func TestLaterBarsChangeNothingEarlier(t *testing.T) {
 func TestAnAccountStoredBetweenStepsMatchesTheBacktest(t *testing.T) {
 	forScenarios(t, func(s scenario) {
 		f, want := s.frame, s.run()
-		a, trades := NewAccount(len(f.Symbols), s.settings), []Trade(nil)
+		a, trades := NewAccount(f.Symbols, s.settings), []Trade(nil)
 		a.Bar = s.from
 		for at := s.from; at < s.to; at++ {
 			var quotes []Quote

@@ -14,7 +14,7 @@ type Stage struct {
 }
 
 // Staged returns the policy that hands one account from stage to stage, with its
-// positions. Alone among policies it changes the account: each stage brings its own stops.
+// positions. Each stage brings its own stops.
 func Staged(stages []Stage) Policy { return staged(stages) }
 
 type staged []Stage

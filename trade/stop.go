@@ -9,13 +9,50 @@ const touch = 1e-12
 // price, if any, and its level. A NaN reaches neither.
 func (s *Settings) reached(p *Position, price float64) (why Reason, level float64, hit bool) {
 	unit := math.Copysign(p.Basis, p.Shares) // a move of 100% in the position's favour
-	switch gain := (price - p.Basis) / unit; {
-	case s.StopLoss > 0 && gain <= touch-s.StopLoss:
-		return StopLoss, p.Basis - s.StopLoss*unit, true
+	switch gain, floor := (price-p.Basis)/unit, s.floor(p, unit); {
+	case gain <= touch+floor:
+		return StopLoss, p.Basis + floor*unit, true
 	case s.TakeProfit > 0 && gain >= s.TakeProfit-touch:
 		return TakeProfit, p.Basis + s.TakeProfit*unit, true
 	}
 	return 0, 0, false
+}
+
+// floor returns the gain at which the nearest of a position's stops lies.
+func (s *Settings) floor(p *Position, unit float64) float64 {
+	floor := math.Inf(-1)
+	if s.StopLoss > 0 {
+		floor = -s.StopLoss
+	}
+	if s.ATRStop > 0 && p.EntryRange > 0 {
+		floor = max(floor, -s.ATRStop*p.EntryRange/p.Basis)
+	}
+	if s.TrailingStop > 0 {
+		floor = max(floor, (p.Best-math.Copysign(s.TrailingStop*p.Best, unit)-p.Basis)/unit)
+	}
+	return floor
+}
+
+// follow notes a finished bar for the stops of later ones. Within a bar a
+// trailing stop stays put, since nobody knows whether its high or its low came first.
+func (p *Position) follow(q *Quote, bar int) {
+	const period = 14
+	high, low := q.Close, q.Close
+	if q.Low > 0 && q.High >= q.Low {
+		high, low = q.High, q.Low
+	}
+	if p.Close > 0 {
+		p.Ranges = min(p.Ranges+1, period)
+		p.TrueRange += (max(high, p.Close) - min(low, p.Close) - p.TrueRange) / float64(p.Ranges)
+	}
+	p.Close = q.Close
+	switch {
+	case p.EntryBar == bar && !q.hasOpen(): // it was entered at the close
+	case p.Shares > 0:
+		p.Best = max(p.Best, high)
+	case p.Shares < 0:
+		p.Best = min(p.Best, low)
+	}
 }
 
 // stopAt ends a position at a price that has jumped to or past one of its levels.

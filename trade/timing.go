@@ -98,14 +98,17 @@ func (t *timing) add(symbol, first, last int) {
 	if at(t.opens, last) > 0 {
 		final = t.run.last[symbol].Price // the open, if that is where the account was ruined
 	}
-	meanStance, cost, held := weights/shares, t.run.cost, 0.0
+	meanStance, cost, held := weights/shares, t.run.last[symbol].Cost, 0.0
 	for cell := first; cell < last; cell++ {
 		w, start, end := t.weights[cell], t.fills[cell+1], final
 		if cell+1 < last {
 			end = t.fills[cell+2]
 		}
 		u := (w-meanStance*t.share(cell))*(end/start-1) - cost*math.Abs(w-held)
-		held = w
+		if held = w; w < 0 && t.run.borrow > 0 {
+			bars := t.frame.Bars
+			u += w * t.run.borrow * (t.frame.Times[bars[min(cell+2, last)]] - t.frame.Times[bars[cell+1]]).Years()
+		}
 		if exit := at(t.exits, cell); exit > 0 {
 			u += w*(exit-end)/start - cost*math.Abs(w)
 			held = 0

@@ -16,7 +16,7 @@ func TestTimingReference(t *testing.T) {
 		price *= 1 + r
 	}
 	f := frameOf(t, bars)
-	u := whole(f, Weights(), Settings{CostBps: 1}, 1, 0, 1, 1, 1, .5, 0, 1, -7).Timing(f)
+	u := whole(f, Weights(), Settings{Costs: Costs{CostBps: 1}}, 1, 0, 1, 1, 1, .5, 0, 1, -7).Timing(f)
 	if got := stats.Sharpe(u, 252); math.Abs(got-8.250974) > 5e-7 {
 		t.Errorf("timing ratio = %v", got)
 	}
@@ -32,7 +32,7 @@ func TestTimingSumsSymbolsAtTheirOwnDecisions(t *testing.T) {
 }
 
 func TestTimingCountsWhatAStoppedPositionEarned(t *testing.T) {
-	s := Settings{CostBps: 100, StopLoss: .05}
+	s := Settings{Costs: Costs{CostBps: 100}, StopLoss: .05}
 	for name, c := range map[string]struct {
 		third bar
 		want  []float64

@@ -15,15 +15,23 @@ const crossSection = 10
 // pairs are scores beside what followed, for the cells that have both.
 type pairs struct{ scores, outcomes []float64 }
 
-// Forecast measures how well scores, one a cell, foretold outcomes.
-func (y Yardstick) Forecast(f *market.Frame, scores []float64, outcomes []float32) *result.Forecast {
+func (p *pairs) add(score, outcome float64) {
+	if !math.IsNaN(score + outcome) {
+		p.scores, p.outcomes = append(p.scores, score), append(p.outcomes, outcome)
+	}
+}
+
+func pairsByBar[T float32 | float64](f *market.Frame, scores []float64, outcomes []T) []pairs {
 	byBar := make([]pairs, len(f.Times))
 	for c, score := range scores {
-		if outcome := float64(outcomes[c]); !math.IsNaN(score + outcome) {
-			p := &byBar[f.Bars[c]]
-			p.scores, p.outcomes = append(p.scores, score), append(p.outcomes, outcome)
-		}
+		byBar[f.Bars[c]].add(score, float64(outcomes[c]))
 	}
+	return byBar
+}
+
+// Forecast measures how well scores, one a cell, foretold outcomes.
+func (y Yardstick) Forecast(f *market.Frame, scores []float64, outcomes []float32) *result.Forecast {
+	byBar := pairsByBar(f, scores, outcomes)
 	daily := throughTime
 	if len(f.Symbols) >= crossSection {
 		daily = acrossSymbols
@@ -33,6 +41,7 @@ func (y Yardstick) Forecast(f *market.Frame, scores []float64, outcomes []float3
 	return &result.Forecast{
 		IC: result.Number(stats.Mean(plain)), ICT: result.Number(stats.NeweyWestT(plain, lags)),
 		RankIC: result.Number(stats.Mean(ranked)), RankICT: result.Number(stats.NeweyWestT(ranked, lags)),
+		ICIR: result.Number(stats.Sharpe(plain, 1)), RankICIR: result.Number(stats.Sharpe(ranked, 1)), Across: len(f.Symbols) >= crossSection,
 		Scored: result.Number(stats.EffectiveSampleSize(ranked, lags)),
 	}
 }

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/assay/assay/market"
@@ -8,18 +9,17 @@ import (
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/split"
 	"github.com/assay/assay/stats"
+	"github.com/assay/assay/trade"
 )
 
 // Outcome fills in r from what was traded on the tested bars of f. The first
 // strategy is the subject, and the last is buying and holding.
 func (y Yardstick) Outcome(r *result.Result, f *market.Frame, tested split.Range, out *pipeline.Outcome, factors []Series, threads int) (err error) {
 	subject, held := out.Strategies[0], out.Strategies[len(out.Strategies)-1]
-	if out.Model != nil {
-		y.Horizon = out.Model.Horizon
-	}
+	y.Horizon, y.Cash = out.Horizon, subject.Terms().CashReturns(f, tested.From, tested.To)
 	var trials [][]float64
 	for _, t := range out.Trials {
-		trials = append(trials, t.Returns)
+		trials = append(trials, y.excess(t.Returns))
 	}
 	r.PBO, r.Diagnostics = PBO(trials, threads), y.Diagnostics(subject.Returns, trials)
 	for i, t := range out.Strategies {
@@ -34,11 +34,12 @@ func (y Yardstick) Outcome(r *result.Result, f *market.Frame, tested split.Range
 		best, _ := y.scored(f, out.Best)
 		r.BestTrial, r.Search = &best, y.trials(out.Trials)
 	}
-	r.Windows, r.Paths = windows(f, tested, out), y.paths(f, out)
+	r.Windows, r.Paths, r.Panel = windows(f, tested, out), y.paths(f, out), y.panel(f, subject)
 	r.Warnings = slices.Concat(r.Warnings, subject.Warnings, y.doubts(subject.Run, held.Returns))
 	r.Diagnostics.BreakEvenBPS = BreakEven(subject.Run)
 	// A market that never moves explains nothing, which is no reason to fail.
-	r.Diagnostics.Market, _ = y.Exposure(subject.Returns, Series{Name: "market", Returns: held.Returns})
+	r.Diagnostics.Market, _ = y.Exposure(y.excess(subject.Returns), Series{Name: "market", Returns: y.excess(held.Returns)})
+	r.Warnings = append(r.Warnings, tilt(f, subject.Run, r.Diagnostics.Market)...)
 	r.Diagnostics.Factors, err = y.Factors(Series{Times: f.Times[tested.From+1 : tested.To], Returns: subject.Returns}, factors)
 	return err
 }
@@ -62,7 +63,7 @@ func withSample(f *result.Forecast, m *pipeline.SavedModel) *result.Forecast {
 
 func (y Yardstick) trials(trials []pipeline.Trial) (list []result.Trial) {
 	for _, t := range trials {
-		sharpe := stats.Sharpe(t.Returns, y.PerYear)
+		sharpe := stats.Sharpe(y.excess(t.Returns), y.PerYear)
 		list = append(list, result.Trial{
 			Name: t.Name, InSampleSharpe: result.Number(t.InSample), Sharpe: result.Number(sharpe),
 			Tax: result.Number(t.InSample - sharpe), TimingRatio: result.Number(t.TimingRatio),
@@ -100,4 +101,16 @@ func (y Yardstick) paths(f *market.Frame, out *pipeline.Outcome) *result.Paths {
 		paths.TimingRatios = append(paths.TimingRatios, result.Number(path.TimingRatio(f, y.PerYear)))
 	}
 	return paths
+}
+
+// tilt explains a panel's profit that the timing test will not credit.
+func tilt(f *market.Frame, run *trade.Run, against *result.Exposure) []string {
+	const timedShare = 0.25
+	earned := stats.Mean(run.Returns)
+	if len(f.Symbols) < 2 || against == nil || !(earned > 0) || stats.Mean(run.Timing(f)) > timedShare*earned {
+		return nil
+	}
+	return []string{fmt.Sprintf("Most of the return came from a static tilt: the positions held on average, not changes in them. "+
+		"The timing test gives that no credit, since survivors make tilts look good. Alpha over holding all symbols was %+.1f%% a year (t = %.1f).",
+		100*against.Alpha, against.AlphaT)}
 }

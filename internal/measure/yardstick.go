@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/stats"
@@ -21,6 +23,15 @@ type Yardstick struct {
 	Horizon        int       // bars for which returns may be related; 0 counts as 1
 	Trials         int       // how many strategies were tried
 	Sharpes        []float64 // the annual Sharpe ratios of those that are known
+	Cash           []float64 // what cash earned over each bar; nil for nothing
+}
+
+// excess returns what was earned beyond cash, which is what ratios are made of.
+func (y Yardstick) excess(returns []float64) []float64 {
+	if y.Cash == nil || returns == nil {
+		return returns
+	}
+	return floats.SubTo(make([]float64, len(returns)), returns, y.Cash)
 }
 
 // spread returns the standard deviation of the trials' annual Sharpe ratios or,
@@ -34,22 +45,23 @@ func (y Yardstick) spread() float64 {
 
 // Strategy measures a series of returns.
 func (y Yardstick) Strategy(name string, returns []float64) result.Strategy {
-	sharpe := y.Margin(returns, nil)
+	sharpe, excess := y.Margin(returns, nil), y.excess(returns)
 	return result.Strategy{
 		Name: name, Returns: returns, Equity: stats.Equity(returns),
 		TotalReturn: result.Number(stats.TotalReturn(returns)),
 		CAGR:        result.Number(stats.CAGR(returns, y.Years)),
 		Sharpe:      sharpe.Value, SharpeLow: sharpe.Low, SharpeHigh: sharpe.High,
-		Sortino:     result.Number(stats.Sortino(returns, y.PerYear)),
+		Sortino:     result.Number(stats.Sortino(excess, y.PerYear)),
 		MaxDrawdown: result.Number(stats.MaxDrawdown(returns)),
-		PSR:         result.Number(stats.PSR(returns, 0)),
-		DSR:         result.Number(stats.DSR(returns, y.spread()/math.Sqrt(y.PerYear), float64(max(y.Trials, 1)))),
+		PSR:         result.Number(stats.PSR(excess, 0)),
+		DSR:         result.Number(stats.DSR(excess, y.spread()/math.Sqrt(y.PerYear), float64(max(y.Trials, 1)))),
 	}
 }
 
 // Margin returns the Sharpe ratio of returns, less that of the paired returns
 // against unless they are nil.
 func (y Yardstick) Margin(returns, against []float64) result.Estimate {
+	returns, against = y.excess(returns), y.excess(against)
 	value := stats.Sharpe(returns, y.PerYear)
 	if against != nil {
 		value -= stats.Sharpe(against, y.PerYear)
@@ -82,7 +94,7 @@ func (y Yardstick) Diagnostics(subject []float64, trials [][]float64) *result.Di
 	d := &result.Diagnostics{
 		ExpectedBest:    result.Number(stats.ExpectedMax(y.spread(), float64(y.Trials))),
 		EffectiveTrials: 1,
-		MinTrackRecord:  result.Number(stats.MinTrackRecord(subject, 0) / y.PerYear),
+		MinTrackRecord:  result.Number(stats.MinTrackRecord(y.excess(subject), 0) / y.PerYear),
 		BreakEvenBPS:    result.Undefined(),
 	}
 	if len(trials) > 1 {
@@ -109,7 +121,7 @@ func PBO(trials [][]float64, threads int) result.Number {
 // doubts returns the checks that a profitable subject fails. They cost the
 // verdict too much power to be gates, so they are warnings.
 func (y Yardstick) doubts(run *trade.Run, held []float64) (warnings []string) {
-	r := run.Returns
+	r, held := y.excess(run.Returns), y.excess(held)
 	if !(stats.Mean(r) > 0) {
 		return nil
 	}

@@ -30,6 +30,7 @@ const (
 	RoleIgnored  Role = "ignored"
 
 	roleWeight Role = "weight"
+	roleScore  Role = "score"
 )
 
 var (
@@ -67,6 +68,7 @@ var names = map[Role]string{
 	RoleDividend: "dividend dividends dividendamount divcash exdividend cashdividend dividende dividendo dividendos",
 	RoleSplit:    "split splits stocksplits stocksplit splitcoefficient splitfactor splitratio",
 	roleWeight:   "weight weights targetweight position positions target exposure allocation signal w",
+	roleScore:    "score scores prediction predicted pred forecast alpha yhat",
 }
 
 var ranks = func() map[Role]map[string]int {

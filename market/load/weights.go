@@ -18,6 +18,15 @@ import (
 // symbol; with one symbol, none need be named. Other columns are ignored, and
 // 50% is 0.5.
 func Weights(ctx context.Context, name string, r io.Reader, f *market.Frame) (weights []float64, warnings []string, err error) {
+	return perCell(ctx, name, r, f, roleWeight)
+}
+
+// Scores is [Weights] for a model's scores: time,symbol,score.
+func Scores(ctx context.Context, name string, r io.Reader, f *market.Frame) (scores []float64, warnings []string, err error) {
+	return perCell(ctx, name, r, f, roleScore)
+}
+
+func perCell(ctx context.Context, name string, r io.Reader, f *market.Frame, role Role) (weights []float64, warnings []string, err error) {
 	s := Defaults()
 	t, err := only(table.Read(ctx, name, r, s.tableOptions()))
 	if err != nil {
@@ -28,14 +37,14 @@ func Weights(ctx context.Context, name string, r io.Reader, f *market.Frame) (we
 	if err != nil {
 		return nil, nil, err
 	}
-	columns, err := sh.weightColumns(f, k.symbols != nil)
+	columns, err := sh.weightColumns(f, role, k.symbols != nil)
 	if err != nil {
 		return nil, nil, err
 	}
 	o := sh.orderLike(k, f)
 	values := make([][]float64, len(columns))
 	for i, m := range columns {
-		if values[i], err = sh.weightsIn(m.column, len(columns) == 1); err != nil {
+		if values[i], err = sh.weightsIn(m.column, role, len(columns) == 1); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -58,7 +67,7 @@ func Weights(ctx context.Context, name string, r io.Reader, f *market.Frame) (we
 
 // weightColumns returns the columns of weights, each named by its symbol unless
 // the table has a symbol column.
-func (sh *sheet) weightColumns(f *market.Frame, long bool) ([]member, error) {
+func (sh *sheet) weightColumns(f *market.Frame, role Role, long bool) ([]member, error) {
 	numeric := sh.numeric()
 	if !long && slices.ContainsFunc(numeric, func(i int) bool { return symbolIndex(f, sh.name(i)) >= 0 }) {
 		columns := make([]member, len(numeric))
@@ -67,15 +76,15 @@ func (sh *sheet) weightColumns(f *market.Frame, long bool) ([]member, error) {
 		}
 		return columns, nil
 	}
-	candidates := sh.ranked(roleWeight)
-	if len(numeric) == 1 && !isBarName(sh.name(numeric[0])) && fold(sh.name(numeric[0])) != "score" {
+	candidates := sh.ranked(role)
+	if len(numeric) == 1 && !isBarName(sh.name(numeric[0])) && len(sh.ranked(roleScore))+len(sh.ranked(roleWeight)) == 0 {
 		candidates = append(candidates, numeric[0])
 	}
 	switch {
 	case len(candidates) == 0:
-		return nil, sh.fault("there is no weight column among %s; the header should be time,symbol,weight", listed(sh.names()))
+		return nil, sh.fault("there is no %s column among %s; the header should be time,symbol,%[1]s", role, listed(sh.names()))
 	case !long && len(f.Symbols) > 1:
-		return nil, sh.fault("the bars have %d symbols, so the weights need a symbol column, or a column for each symbol", len(f.Symbols))
+		return nil, sh.fault("the bars have %d symbols, so the %ss need a symbol column, or a column for each symbol", len(f.Symbols), role)
 	}
 	return []member{{candidates[0], f.Symbols[0]}}, nil
 }
@@ -107,7 +116,7 @@ func (sh *sheet) orderLike(k keys, f *market.Frame) *order {
 }
 
 // weightsIn returns a column's values as fractions.
-func (sh *sheet) weightsIn(column int, alone bool) ([]float64, error) {
+func (sh *sheet) weightsIn(column int, role Role, alone bool) ([]float64, error) {
 	c := sh.Columns[column]
 	if err := sh.trusted(column); err != nil {
 		return nil, err
@@ -117,17 +126,17 @@ func (sh *sheet) weightsIn(column int, alone bool) ([]float64, error) {
 		bad = table.Cells{Count: 1, Row: row, Text: fmt.Sprint(c.Numbers[row])}
 	}
 	switch {
-	case bad.Count > 0 && bad.Row < sh.end:
+	case role == roleWeight && bad.Count > 0 && bad.Row < sh.end: // a model may well have no score
 		return nil, sh.fault("%s: the weight %q is not a finite number; write 0 to be flat, or leave the row out to keep the position", sh.Where(bad.Row), bad.Text)
 	case c.Kind == table.Empty:
-		return nil, sh.fault("column %s has no weights", sh.label(column))
+		return nil, sh.fault("column %s has no %ss", sh.label(column), role)
 	}
 	var empty tally
 	for row, v := range c.Numbers[:sh.end] {
 		if c.Percent {
 			c.Numbers[row] /= 100
 		}
-		if alone && math.IsNaN(v) {
+		if alone && role == roleWeight && math.IsNaN(v) {
 			empty.add(func() string { return sh.Where(row) })
 		}
 	}

@@ -27,7 +27,7 @@ func generated(t testing.TB, edge string, symbols int, sharpe float64) model.Dat
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := label.Make(f, feature.Volatility(f), label.Defaults())
+	l := label.Make(f, feature.Volatility(f), nil, label.Defaults())
 	d := model.Dataset{Features: set.Names(), Matrix: set.Matrix(f), Bar: f.Bars, Known: l.Known, Outcome: l.Outcome}
 	for _, cell := range f.ByTime() {
 		if l.Usable[cell] && !slices.ContainsFunc(d.Row(int32(cell)), func(x float32) bool { return x != x }) {

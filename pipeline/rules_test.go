@@ -1,0 +1,61 @@
+package pipeline_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/assay/assay/internal/near"
+	"github.com/assay/assay/market"
+	"github.com/assay/assay/market/synth"
+)
+
+// In this market a move carries on after high volume and reverses after low, so
+// following every move earns nothing, and a filter that sees volume must help.
+func TestAMetaLabelRescuesARuleThatIsRightHalfTheTime(t *testing.T) {
+	f := generated(t, func(s *synth.Settings) { s.Edge, s.Sharpe, s.Years = "xor", 5, 12 })
+	_, out := run(t, f, 0, "model.kind=gbm", "label.kind=meta", "label.primary=rule", "trade.cost_bps=1",
+		"model.entry=ret(1) > 0", "model.short_entry=ret(1) < 0")
+	filtered, primary := out.Strategies[0], out.Strategies[1]
+	// Ten years measure a timing ratio to within about 0.3.
+	if with, without := filtered.TimingRatio(f, 252), primary.TimingRatio(f, 252); primary.Name != "rule" || with < 0.8 || with < without+1 {
+		t.Errorf("%v with the filter, and %v for %s alone", with, without, primary.Name)
+	}
+	for c, weight := range filtered.Target {
+		if weight*primary.Target[c] < 0 {
+			t.Fatalf("cell %d takes the other side", c)
+		}
+	}
+}
+
+func TestMomentumRulesHoldWhatTheirDefinitionsSay(t *testing.T) {
+	f := generated(t, func(s *synth.Settings) { s.Edge, s.Symbols, s.Years = "none", 3, 12 })
+	closes := f.Column(market.Close)
+	change := func(symbol, from, to int) float64 {
+		return closes[f.Starts[symbol]+to]/closes[f.Starts[symbol]+from] - 1
+	}
+	p, dual := run(t, f, 0, "model.kind=dual-momentum", "model.safe=s3")
+	_, cross := run(t, f, 0, "model.kind=momentum")
+	safeMonths := 0
+	for bar := p.Tested.From; bar < p.Tested.To; bar++ {
+		if f.Times[bar].UTC().Month() == f.Times[bar-1].UTC().Month() {
+			continue
+		}
+		want := 0
+		if a, b := change(0, bar-252, bar), change(1, bar-252, bar); max(a, b) < 0 {
+			want, safeMonths = 2, safeMonths+1
+		} else if b > a {
+			want = 1
+		}
+		near.Equal(t, "dual momentum's weight", dual.Strategies[0].Target[f.Starts[want]+bar], 1.0, 0)
+		best, most := 0, math.Inf(-1)
+		for s := range 3 {
+			if c := change(s, bar-252, bar-21); c > most {
+				best, most = s, c
+			}
+		}
+		near.Equal(t, "the winner's weight", cross.Strategies[0].Target[f.Starts[best]+bar], 0.5, 0)
+	}
+	if safeMonths == 0 {
+		t.Error("the safe asset was never needed")
+	}
+}
