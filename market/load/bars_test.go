@@ -61,6 +61,7 @@ func TestColumns(t *testing.T) {
 		{name: "no header", text: "2024-03-04,5,7,4,6,100", want: bar},
 		{name: "by number", text: "2024-03-04,4,7,5,6,100", settings: columns("low", "2", "high", "3", "open", "4", "close", "5", "volume", "6"), want: bar},
 		{name: "the symbol in each name", text: "Index,BRK.B.Open,BRK.B.Close,rsi| 2024-03-04,5,6,50", want: "BRK.B 03-04 5 6 50"},
+		{name: "a row of tickers", text: "Price,Close,note| Ticker,ETH,x| Date,,| 45355,6,y", want: "ETH 03-04 6"},
 		{name: "decoys", text: "Date,Prev Close,Last,Close,Volume MA,Change %| 2024-03-04,1,2,6,3,4%", want: "X 03-04 6 1 2 3 4"},
 		{name: "one odd name", text: "Date,DCOILWTICO| 1/13/2024,25| 1/14/2024,.| 1/15/2024,26", want: "X 01-13 25| X 01-15 26", says: "without a close"},
 		{name: "hollow columns", text: "Date,Open,Close,Volume| 2024-03-04,,6,-1| 2024-03-05,n/a,7,-1", want: "X 03-04 6| X 03-05 7"},

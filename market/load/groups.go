@@ -54,7 +54,7 @@ func (sh *sheet) divide(all *group, numeric []int, k keys) ([]*group, error) {
 		return sh.byPosition(all, numeric, k.times.Times)
 	}
 	if !long {
-		if groups := sh.byHeaderRow(all); groups != nil {
+		if groups := sh.byHeaderRow(all, k.column); groups != nil {
 			return groups, nil
 		}
 	}
@@ -110,7 +110,7 @@ func (sh *sheet) namesAreTickers(numeric []int) bool {
 }
 
 // byHeaderRow groups columns by a second header row, if that names symbols.
-func (sh *sheet) byHeaderRow(all *group) []*group {
+func (sh *sheet) byHeaderRow(all *group, timeColumn int) []*group {
 	for row := range sh.Columns[0].Labels {
 		var set groupSet
 		label := ""
@@ -125,7 +125,7 @@ func (sh *sheet) byHeaderRow(all *group) []*group {
 		if len(groups) > 1 && slices.ContainsFunc(groups[0].members, func(m member) bool { return groups[1].has(m.name) }) {
 			return groups
 		}
-		if len(groups) == 1 && slices.ContainsFunc(sh.Columns, func(c *table.Column) bool { return rank(RoleSymbol, c.Labels[row]) > 0 && c.Kind != table.Number }) {
+		if len(groups) == 1 && rank(RoleSymbol, sh.Columns[timeColumn].Labels[row]) > 0 {
 			all.symbol = groups[0].symbol
 			return []*group{all}
 		}
