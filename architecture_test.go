@@ -12,7 +12,9 @@ import (
 	"testing"
 )
 
-func TestImportsFlowAsTheDocsSay(t *testing.T) {
+// layers returns a function that finds a folder's line in the docs' table of packages.
+func layers(t *testing.T) func(dir string) int {
+	t.Helper()
 	text, err := os.ReadFile("docs/architecture.md")
 	if err != nil {
 		t.Fatal(err)
@@ -26,7 +28,7 @@ func TestImportsFlowAsTheDocsSay(t *testing.T) {
 			lines[name[1]] = i
 		}
 	}
-	lineOf := func(dir string) int {
+	return func(dir string) int {
 		for name := dir; ; name = path.Dir(name) {
 			if line, ok := lines[name]; ok && (name != "." || dir == ".") {
 				return line
@@ -35,7 +37,11 @@ func TestImportsFlowAsTheDocsSay(t *testing.T) {
 			}
 		}
 	}
-	err = filepath.WalkDir(".", func(name string, entry fs.DirEntry, err error) error {
+}
+
+func TestImportsFlowAsTheDocsSay(t *testing.T) {
+	lineOf := layers(t)
+	err := filepath.WalkDir(".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && name != "." && (strings.ContainsAny(entry.Name()[:1], "._") || entry.Name() == "node_modules") {
 			return fs.SkipDir
 		}
