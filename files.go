@@ -13,13 +13,14 @@ import (
 	"github.com/assay/assay/internal/atomicfile"
 	"github.com/assay/assay/internal/table"
 	"github.com/assay/assay/market"
+	"github.com/assay/assay/model/net"
 	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/report"
 	"github.com/assay/assay/result"
 )
 
 // outFiles are what a folder of results may hold. The first marks it as one.
-var outFiles = []string{"result.json", "report.html", "study.toml", "returns.csv", "predictions.csv", "trades.csv", "model.json"}
+var outFiles = []string{"result.json", "report.html", "study.toml", "returns.csv", "predictions.csv", "trades.csv", "model.json", "embeddings.csv"}
 
 // checkOut refuses a folder in which a result would replace a file of the user's own.
 func checkOut(dir string) error {
@@ -63,6 +64,9 @@ func (o Options) write(r *result.Result, f *market.Frame, out *pipeline.Outcome)
 		writers["trades.csv"] = func(w io.Writer) error { return writeTrades(w, f, out.Strategies[0]) }
 		if out.Model != nil {
 			writers["model.json"] = func(w io.Writer) error { return json.NewEncoder(w).Encode(out.Model) }
+			if m, ok := out.Model.Model.(*net.Model); ok && len(m.Names) > 0 {
+				writers["embeddings.csv"] = func(w io.Writer) error { return writeEmbeddings(w, m) }
+			}
 		}
 	}
 	if err := os.MkdirAll(o.Out, 0o777); err != nil {

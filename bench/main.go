@@ -2,9 +2,14 @@
 // that assay itself uses, and prints the same line of JSON as the peers do.
 //
 //	go run ./bench WORKLOAD [--data DIR] [--threads N]
+//
+// It also measures the verdict's error rates, which needs no inputs:
+//
+//	go run ./bench calibration [ROW...] [--markets N] [--first N] [--set KEY=VALUE]
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -16,19 +21,29 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"github.com/assay/assay/bench/calibration"
+	"github.com/assay/assay/nn"
 )
 
 // A workload reads its inputs, untimed, and returns the job to time.
 type workload func(in inputs, threads int) (job, error)
 
 var workloads = map[string]workload{
-	"backtest":   backtest,
-	"csv":        readCSV,
-	"gbm-large":  gbm(31, 255),
-	"gbm-small":  gbm(15, 63),
-	"indicators": indicators,
-	"pbo":        pbo,
-	"shallow":    shallow,
+	"backtest":    backtest,
+	"csv":         readCSV,
+	"gbm-large":   gbm(31, 255),
+	"gbm-small":   gbm(15, 63),
+	"indicators":  indicators,
+	"pbo":         pbo,
+	"wide":        perceptron(2),
+	"deep":        perceptron(7),
+	"gru":         sequence(nn.GRU),
+	"lstm":        sequence(nn.LSTM),
+	"tcn":         sequence(nn.TCN),
+	"transformer": sequence(nn.Transformer),
+	"gemm":        gemm,
+	"shallow":     shallow,
 }
 
 // A job is one workload, ready to run.
@@ -49,6 +64,9 @@ func main() {
 }
 
 func run(args []string) error {
+	if len(args) > 0 && args[0] == "calibration" {
+		return calibration.Command(context.Background(), args[1:], os.Stdout)
+	}
 	flags := pflag.NewFlagSet("bench", pflag.ExitOnError)
 	data := flags.String("data", "bench/peers/inputs", "folder that `bench.py data` wrote")
 	threads := flags.Int("threads", 1, "cores to use")
@@ -60,7 +78,7 @@ func run(args []string) error {
 	name := flags.Arg(0)
 	prepare := workloads[name]
 	if prepare == nil || *threads < 1 {
-		return fmt.Errorf("usage: bench %s [--data DIR] [--threads N]", strings.Join(slices.Sorted(maps.Keys(workloads)), "|"))
+		return fmt.Errorf("usage: bench %s [--data DIR] [--threads N], or bench calibration", strings.Join(slices.Sorted(maps.Keys(workloads)), "|"))
 	}
 	runtime.GOMAXPROCS(*threads)
 	in, err := openInputs(*data, name)

@@ -19,7 +19,7 @@ func shallow(in inputs, threads int) (job, error) {
 	fits, rows, epochs := in.shape("x")[0], in.shape("x")[1], in.shape("order")[0]
 	features, hidden, classes := in.shape("x")[2], in.shape("init_b0")[1], in.shape("init_b1")[1]
 	mlp := nn.Spec{Inputs: features, Hidden: []int{hidden}, Activation: nn.ReLU, Classes: classes}
-	judge, err := nn.New(mlp, batch)
+	judge, err := nn.New(mlp, batch, 1)
 	if err != nil {
 		return job{}, err
 	}
@@ -41,7 +41,7 @@ func shallow(in inputs, threads int) (job, error) {
 
 	ctx, fitted := context.Background(), make([][]float32, fits)
 	train := func(fit int) error {
-		network, err := nn.New(mlp, batch)
+		network, err := nn.New(mlp, batch, 1)
 		if err != nil {
 			return err
 		}

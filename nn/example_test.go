@@ -12,7 +12,7 @@ import (
 // A hidden layer learns exclusive or, which no linear model can.
 func Example() {
 	mlp := nn.Spec{Inputs: 2, Hidden: []int{8}, Activation: nn.Tanh, Classes: 2}
-	network, err := nn.New(mlp, 4)
+	network, err := nn.New(mlp, 4, 1)
 	if err != nil {
 		log.Fatal(err)
 	}

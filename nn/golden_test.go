@@ -35,7 +35,7 @@ func TestTrainingFollowsPyTorch(t *testing.T) {
 	for _, d := range kernel.Paths() {
 		for k, c := range golden.Cases {
 			c.Inputs = len(golden.Inputs[0])
-			n := newOn(d, c.Spec, golden.Batch)
+			n := on(d, c.Spec, golden.Batch)
 			table := n.NewTable(len(golden.Inputs), func(i int, inputs []float32) (float32, float32) {
 				copy(inputs, golden.Inputs[i])
 				return c.Targets[i], golden.Weights[i]

@@ -17,12 +17,13 @@ func checkGradient(t *testing.T, n *Network, table *Table, weights []float32) {
 	loss := func(weights []float32) float64 {
 		n.setWeights(weights)
 		n.clearTotals()
-		sameMask := rand.New(rand.NewPCG(1, 1))
-		n.judge(table, n.forward(table, table.inOrder, 0, sameMask))
+		s := n.newStepper(Options{}) // whose seed gives the same dropout and noise each time
+		defer s.crew.Close()
+		s.table, s.order, s.learning = table, table.inOrder, true
+		s.batch(0)
 		return n.meanLoss(table)
 	}
 	loss(weights)
-	n.backward()
 	grad := make([]float32, len(n.staged))
 	n.device.Read(grad, n.params.Grad)
 
@@ -32,17 +33,25 @@ func checkGradient(t *testing.T, n *Network, table *Table, weights []float32) {
 			a[i], b[i] = a[i]+from, b[i]+to
 			return (loss(b) - loss(a)) / float64(b[i]-a[i])
 		}
-		// A kink of ReLU nearby spoils the central difference, but not both one-sided ones.
-		const h = 3e-3
-		slopes := []float64{slope(-h, h), 2*slope(0, h) - slope(0, 2*h), 2*slope(0, -h) - slope(0, -2*h)}
-		if !slices.ContainsFunc(slopes, func(s float64) bool { return math.Abs(s-float64(got)) <= 2e-4+1e-3*math.Abs(s) }) {
-			t.Errorf("weight %d has gradient %v, but slopes %v", i, got, slopes)
+		near := func(s float64) bool { return math.Abs(s-float64(got)) <= 2e-4+1e-3*math.Abs(s) }
+		// A kink of ReLU nearby spoils the central difference, but seldom both one-sided ones at both sizes.
+		agrees := func(h float32) bool {
+			return near(slope(-h, h)) || near(2*slope(0, h)-slope(0, 2*h)) || near(2*slope(0, -h)-slope(0, -2*h))
+		}
+		if !agrees(3e-3) && !agrees(5e-4) {
+			t.Errorf("weight %d has gradient %v, but slope %v", i, got, slope(-1e-3, 1e-3))
 		}
 	}
 }
 
+var twoEmbeddings = []Embedding{{"a", 3, 2}, {"b", 2, 1}}
+
+func on(d kernel.Device, s Spec, batch int) *Network {
+	return newOn(func() kernel.Device { return d }, s, batch, 1)
+}
+
 func TestGradients(t *testing.T) {
-	const rows = 21
+	const rows = 13
 	for _, d := range kernel.Paths() {
 		for _, m := range []Spec{
 			{},
@@ -54,10 +63,26 @@ func TestGradients(t *testing.T) {
 			{Hidden: []int{6, 5}, Activation: ReLU, Dropout: 0.3},
 			{Hidden: []int{6}, Activation: Sigmoid, Dropout: 0.5, Classes: 2},
 			{Hidden: []int{4, 4}, Activation: Tanh, Dropout: 0.2},
+			{Hidden: []int{4}, Activation: Tanh, NoBias: true, Huber: 0.5, Noise: 0.3},
+			{Hidden: []int{5, 4}, Activation: Tanh, LayerNorm: true, Embeddings: twoEmbeddings},
+			{Kind: RNN, Window: 4, Hidden: []int{3}},
+			{Kind: RNN, Window: 3, Hidden: []int{4, 5}, LayerNorm: true, NoBias: true},
+			{Kind: LSTM, Window: 4, Hidden: []int{3}, Classes: 3},
+			{Kind: LSTM, Window: 3, Hidden: []int{2, 3}, Dropout: 0.2, Embeddings: twoEmbeddings},
+			{Kind: LSTM, Window: 1, Hidden: []int{2}, NoBias: true},
+			{Kind: GRU, Window: 4, Hidden: []int{3}, Noise: 0.1},
+			{Kind: GRU, Window: 3, Hidden: []int{3, 2}, Embeddings: twoEmbeddings},
+			{Kind: GRU, Window: 3, Hidden: []int{2, 3}, NoBias: true},
+			{Kind: TCN, Window: 9, Taps: 3, Hidden: []int{3, 2}, Activation: ReLU},
+			{Kind: TCN, Window: 6, Taps: 3, Hidden: []int{3, 4, 4}, Activation: Tanh, Residual: true},
+			{Kind: TCN, Window: 5, Taps: 2, Hidden: []int{4, 4}, Activation: Sigmoid, Residual: true, Dropout: 0.2, Embeddings: twoEmbeddings},
+			{Kind: Transformer, Window: 4, Heads: 2, Hidden: []int{6}, Activation: Tanh, Embeddings: twoEmbeddings},
+			{Kind: Transformer, Window: 3, Heads: 1, Hidden: []int{5, 5}, Activation: Tanh, NoBias: true},
+			{Kind: Transformer, Window: 3, Heads: 3, Hidden: []int{6, 6}, Activation: Sigmoid, Causal: true, Dropout: 0.1, Classes: 2},
 		} {
 			t.Run(fmt.Sprint(d.Name(), m), func(t *testing.T) {
 				m.Inputs = 3
-				n := newOn(d, m, rows)
+				n := on(d, m, rows)
 				checkGradient(t, n, sample(n, rows, 1), randomWeights(m))
 			})
 		}
@@ -76,9 +101,12 @@ func randomWeights(m Spec) []float32 {
 // the first two inputs, plus noise, or a class cut from that.
 func sample(n *Network, rows int, seed uint64) *Table {
 	random := rand.New(rand.NewPCG(seed, 0))
-	return n.NewTable(rows, func(_ int, inputs []float32) (target, weight float32) {
+	return n.NewTable(rows+n.spec.Rows()-1, func(_ int, inputs []float32) (target, weight float32) {
 		for j := range inputs {
 			inputs[j] = float32(random.NormFloat64())
+		}
+		for k, e := range n.spec.Embeddings {
+			inputs[n.spec.Inputs+k] = float32(random.IntN(e.Count))
 		}
 		target = inputs[0]*inputs[1] + float32(0.5*random.NormFloat64())
 		if classes := float32(n.spec.Classes); classes > 0 {

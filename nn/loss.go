@@ -1,6 +1,11 @@
 package nn
 
-import "github.com/assay/assay/internal/kernel"
+import (
+	"cmp"
+	"math"
+
+	"github.com/assay/assay/internal/kernel"
+)
 
 // A loss turns the last layer's values into outputs, and judges them.
 type loss interface {
@@ -12,17 +17,27 @@ type loss interface {
 	ceiling(t *Table) float64
 }
 
-// squared is half the squared error of one output.
-type squared struct{}
+func (s Spec) loss() loss {
+	if s.Classes > 0 {
+		return crossEntropy{}
+	}
+	return huber{limit: float32(cmp.Or(s.Huber, math.Inf(1)))}
+}
 
-func (squared) forward(kernel.Device, *kernel.Matrix) {}
+// huber is half the squared error of one output, up to a limit on the error.
+type huber struct{ limit float32 }
 
-func (squared) backward(d kernel.Device, operands *kernel.Loss, scale float32) {
-	d.SquaredLoss(operands, scale)
+func (huber) forward(kernel.Device, *kernel.Matrix) {}
+
+func (h huber) backward(d kernel.Device, operands *kernel.Loss, scale float32) {
+	d.HuberLoss(operands, h.limit, scale)
 }
 
 // A runaway's errors are over a hundred times the size of the targets.
-func (squared) ceiling(t *Table) float64 { return 1e4 * max(t.meanSquare, 1) }
+func (h huber) ceiling(t *Table) float64 {
+	miss := 100 * math.Sqrt(max(t.meanSquare, 1))
+	return miss * min(miss, float64(h.limit))
+}
 
 // crossEntropy is -log of the softmax probability of the true class.
 type crossEntropy struct{}

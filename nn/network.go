@@ -2,108 +2,115 @@ package nn
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/assay/assay/internal/kernel"
 )
 
-// Network is the working memory of an [Spec]. It keeps nothing from one call of
+// Network is the working memory of a [Spec]. It keeps nothing from one call of
 // Train or Predict to the next, so it can serve many fits in turn.
 type Network struct {
 	spec      Spec
+	layers    []Layer
 	batchRows int
-	device    kernel.Device
-	deviceErr error // the environment asked for a device that is not there
+	device    kernel.Device // the first worker's
+	deviceErr error         // the environment asked for a device that is not there
 
-	batch    *kernel.Matrix   // some rows of a table, transposed
-	views    []*kernel.Matrix // all that have a column for each example
-	layers   []layer
-	hidden   []*kernel.Matrix // the outputs of hidden layers
-	loss     loss
-	operands kernel.Loss
-	totals   *kernel.Matrix // operands.Total at its full width
+	workers []*worker
+	shards  []*graph // shard i is run by worker i modulo their number
 
-	params  kernel.Params
-	biases  []int     // their places among the weights
-	claimed int       // weights given to layers so far
-	staged  []float32 // a row of params on its way to or from the device
-	sums    []float32 // totals, likewise
+	params kernel.Params // whose gradient is the first shard's
+	parts  []part
+	count  int       // of weights
+	staged []float32 // a row of params on its way to or from the device
+	sums   []float32 // a shard's totals, likewise
 }
 
-// New returns a network that works on batches of that many rows.
-func New(m Spec, batch int) (*Network, error) {
-	if err := m.Validate(batch); err != nil {
+// A part is the range of the weights that one worker updates.
+type part struct {
+	kernel.Params
+	undecayed kernel.Params    // the same, with a decay of 0
+	grads     []*kernel.Matrix // of each shard
+}
+
+// New returns a network that works on batches of that many examples. It trains
+// on up to that many threads, if it is large enough to gain by them.
+func New(s Spec, batch, threads int) (*Network, error) {
+	if err := s.Validate(batch); err != nil {
 		return nil, err
 	}
-	device, err := kernel.CPU()
-	n := newOn(device, m, batch)
-	n.deviceErr = err
+	var deviceErr error
+	n := newOn(func() (d kernel.Device) {
+		d, deviceErr = kernel.CPU()
+		return d
+	}, s, batch, threads)
+	n.deviceErr = deviceErr
 	return n, nil
 }
 
-func newOn(d kernel.Device, m Spec, batch int) *Network {
-	size, cols := kernel.Pad(m.Params()), kernel.Pad(batch)
-	n := &Network{
-		spec: m, batchRows: batch, device: d, loss: squared{},
-		batch:  d.New(kernel.Pad(m.Inputs+extraColumns), cols),
-		totals: d.New(1, cols),
-		params: kernel.Params{
-			Weights: d.New(1, size), Grad: d.New(1, size), Decay: d.New(1, size),
-			Mean: d.New(1, size), Square: d.New(1, size),
-		},
-		staged: make([]float32, size), sums: make([]float32, cols),
+// shardWidth returns the most examples in a shard. It depends on shapes alone,
+// so that sums are rounded in the same way at any thread count.
+func shardWidth(s Spec, batch int) int {
+	const (
+		mostShards = 16
+		worthwhile = 1 << 21 // multiplications in a batch
+		// These keep a shard's signals in the second cache.
+		denseWidth, sequenceWidth = 256, 64
+	)
+	if s.Work()*float64(batch) < worthwhile || batch <= sequenceWidth {
+		return kernel.Pad(batch)
 	}
-	if m.Classes > 0 {
-		n.loss = crossEntropy{}
+	width := sequenceWidth
+	if s.kind() == MLP {
+		width = denseWidth
 	}
-	n.views = append(n.views, n.batch)
-	out := m.stack(n, signal{value: n.view(n.batch, 0, m.Inputs), biased: n.view(n.batch, 0, m.Inputs+1)})
-	n.operands = kernel.Loss{
-		Output: out.value, Grad: out.grad, Total: n.view(n.totals, 0, 1),
-		Target: n.view(n.batch, m.Inputs+targetColumn, 1),
-		Weight: n.view(n.batch, m.Inputs+weightColumn, 1),
+	shards := min(max((batch+width-1)/width, 2), mostShards)
+	return kernel.Pad((batch + shards - 1) / shards)
+}
+
+func newOn(newDevice func() kernel.Device, s Spec, batch, threads int) *Network {
+	n := &Network{spec: s, layers: s.Layers(), batchRows: batch, device: newDevice(), count: s.Params()}
+	d, size, width := n.device, kernel.Pad(n.count), shardWidth(s, batch)
+	n.staged, n.sums = make([]float32, size), make([]float32, width)
+	n.params = kernel.Params{Weights: d.New(1, size), Decay: d.New(1, size), Mean: d.New(1, size), Square: d.New(1, size)}
+	n.workers = []*worker{{Device: d}}
+	for i := 0; i*width < batch; i++ {
+		if i > 0 && i < threads {
+			n.workers = append(n.workers, &worker{Device: newDevice()})
+		}
+		n.shards = append(n.shards, newGraph(n.workers[i%len(n.workers)], s, n.layers, n.params.Weights, width))
 	}
+	n.params.Grad = n.shards[0].grad
+	n.divide()
 	return n
+}
+
+// divide shares the weights among the workers, if there are enough to be worth it.
+func (n *Network) divide() {
+	const leastPart = 1 << 14
+	size := len(n.staged)
+	zeros, length := n.device.New(1, size), max(kernel.Pad((size+len(n.workers)-1)/len(n.workers)), leastPart)
+	for from := 0; from < size; from += length {
+		cut := func(m *kernel.Matrix) *kernel.Matrix { return m.Columns(from, min(from+length, size)) }
+		all := n.params
+		p := part{Params: kernel.Params{
+			Weights: cut(all.Weights), Grad: cut(all.Grad), Decay: cut(all.Decay), Mean: cut(all.Mean), Square: cut(all.Square),
+		}}
+		p.undecayed = p.Params
+		p.undecayed.Decay = cut(zeros)
+		for _, g := range n.shards {
+			p.grads = append(p.grads, cut(g.grad))
+		}
+		n.parts = append(n.parts, p)
+	}
 }
 
 // Device names the kernels in use: go, avx2, avx512 or neon.
 func (n *Network) Device() string { return n.device.Name() }
 
-// view returns some rows of m, whose width will follow that of each batch.
-func (n *Network) view(m *kernel.Matrix, from, rows int) *kernel.Matrix {
-	v := m.Slice(from, from+rows)
-	n.views = append(n.views, v)
-	return v
-}
-
-func (n *Network) newSignal(units int, f kernel.Activation) signal {
-	cols := kernel.Pad(n.batchRows)
-	cells := n.device.New(units+1, cols)
-	n.device.Write(cells.Slice(units, units+1), slices.Repeat([]float32{1}, cols))
-	return signal{
-		value: n.view(cells, 0, units), biased: n.view(cells, 0, units+1),
-		grad: n.view(n.device.New(units, cols), 0, units), activation: f,
-	}
-}
-
-// claimWeights gives a layer the next weights: for each unit, its inputs' and a bias.
-func (n *Network) claimWeights(units, inputs int) (weights, grad *kernel.Matrix) {
-	at := n.claimed
-	if n.spec.NoBias {
-		n.claimed += units * inputs
-		return n.params.Weights.Reshape(at, units, inputs), n.params.Grad.Reshape(at, units, inputs)
-	}
-	for range units {
-		n.biases = append(n.biases, n.claimed+inputs)
-		n.claimed += inputs + 1
-	}
-	return n.params.Weights.Reshape(at, units, inputs+1), n.params.Grad.Reshape(at, units, inputs+1)
-}
-
 func (n *Network) setWeights(weights []float32) {
-	if len(weights) != n.claimed {
-		panic(fmt.Sprintf("nn: %d weights for a network of %d", len(weights), n.claimed))
+	if len(weights) != n.count {
+		panic(fmt.Sprintf("nn: %d weights for a network of %d", len(weights), n.count))
 	}
 	clear(n.staged[copy(n.staged, weights):])
 	n.device.Write(n.params.Weights, n.staged)
@@ -112,90 +119,77 @@ func (n *Network) setWeights(weights []float32) {
 // weights returns the current weights, in memory that the next transfer reuses.
 func (n *Network) weights() []float32 {
 	n.device.Read(n.staged, n.params.Weights)
-	return n.staged[:n.claimed]
-}
-
-// forward runs the batch that starts at a place in the order, and returns its number of rows.
-func (n *Network) forward(t *Table, order *kernel.Index, from int, random *rand.Rand) int {
-	count := min(n.batchRows, t.rows-from)
-	if cols := kernel.Pad(count); cols != n.batch.Shape().Cols {
-		for _, v := range n.views {
-			v.SetCols(cols)
-		}
-	}
-	n.device.Gather(n.batch, t.cells, order, from, count)
-	for _, l := range n.layers {
-		l.forward(n.device, random)
-	}
-	n.loss.forward(n.device, n.operands.Output)
-	return count
-}
-
-// judge adds the batch's loss to the totals, and starts the gradient of its mean.
-func (n *Network) judge(t *Table, count int) {
-	n.loss.backward(n.device, &n.operands, float32(1/(float64(count)*t.meanWeight)))
-}
-
-func (n *Network) backward() {
-	for _, l := range slices.Backward(n.layers) {
-		l.backward(n.device)
-	}
+	return n.staged[:n.count]
 }
 
 func (n *Network) clearTotals() {
 	clear(n.sums)
-	n.device.Write(n.totals, n.sums)
+	for _, g := range n.shards {
+		n.device.Write(g.totals, n.sums)
+	}
 }
 
-// meanLoss returns the weighted mean loss, once each row of the table has been judged.
+// meanLoss returns the weighted mean loss, once each example of the table has been judged.
 func (n *Network) meanLoss(t *Table) float64 {
-	n.device.Read(n.sums, n.totals)
 	var total float64
-	for _, sum := range n.sums {
-		total += float64(sum)
+	for _, g := range n.shards {
+		n.device.Read(n.sums, g.totals)
+		for _, sum := range n.sums {
+			total += float64(sum)
+		}
 	}
-	return total / (float64(t.rows) * t.meanWeight)
+	return total / (float64(t.Len()) * t.meanWeight)
+}
+
+// run takes the examples through the first shard, and calls read after each batch.
+func (n *Network) run(weights []float32, t *Table, read func(g *graph, from, count int)) {
+	n.setWeights(weights)
+	g := n.shards[0]
+	g.training = false
+	for from := 0; from < t.Len(); from += g.width {
+		count := min(g.width, t.Len()-from)
+		g.forward(t, t.inOrder, from, count)
+		read(g, from, count)
+	}
 }
 
 // Predict returns the outputs for each example in turn. It reads no target or
 // weight of an example. It panics if the weights are not as many as [Spec.Params].
 func (n *Network) Predict(weights []float32, t *Table) []float32 {
-	n.setWeights(weights)
 	outputs := n.spec.Outputs()
-	all, batch := make([]float32, t.rows*outputs), make([]float32, len(n.sums)*outputs)
-	for from := 0; from < t.rows; from += n.batchRows {
-		count := n.forward(t, t.inOrder, from, nil)
-		cols := kernel.Pad(count)
-		n.device.Read(batch[:outputs*cols], n.operands.Output)
+	all, batch := make([]float32, t.Len()*outputs), make([]float32, len(n.sums)*outputs)
+	n.run(weights, t, func(g *graph, from, count int) {
+		cols := g.operands.Output.Shape().Cols
+		n.device.Read(batch[:outputs*cols], g.operands.Output)
 		for k := range outputs {
 			for j, y := range batch[k*cols:][:count] {
 				all[(from+j)*outputs+k] = y
 			}
 		}
-	}
+	})
 	return all
 }
 
-// DeadShare returns the share of hidden units whose output is all but the same
-// for every example: a ReLU that never fires, a saturated or a withered unit.
+// DeadShare returns the share of hidden units whose output, at the last step,
+// is all but the same for every example: a ReLU that never fires, a saturated
+// or a withered unit.
 func (n *Network) DeadShare(weights []float32, t *Table) float64 {
 	const still = 1e-6
-	n.setWeights(weights)
-	var low, high []float32
-	for from := 0; from < t.rows; from += n.batchRows {
-		count, unit := n.forward(t, t.inOrder, from, nil), 0
-		for _, h := range n.hidden {
-			cells := make([]float32, h.Shape().Rows*h.Shape().Cols)
-			n.device.Read(cells, h)
-			for row := range slices.Chunk(cells, h.Shape().Cols) {
-				if from == 0 {
+	var low, high, batch []float32
+	n.run(weights, t, func(g *graph, from, count int) {
+		unit := 0
+		for _, h := range g.hidden {
+			batch = slices.Grow(batch[:0], h.units()*h.cols())[:h.units()*h.cols()]
+			n.device.Read(batch, h.value)
+			for row := range slices.Chunk(batch, h.cols()) {
+				if row = row[max(len(row)-g.width, 0):][:count]; from == 0 {
 					low, high = append(low, row[0]), append(high, row[0])
 				}
-				low[unit], high[unit] = min(low[unit], slices.Min(row[:count])), max(high[unit], slices.Max(row[:count]))
+				low[unit], high[unit] = min(low[unit], slices.Min(row)), max(high[unit], slices.Max(row))
 				unit++
 			}
 		}
-	}
+	})
 	dead := 0
 	for unit := range low {
 		if high[unit]-low[unit] < still {

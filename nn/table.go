@@ -8,14 +8,25 @@ import (
 	"github.com/assay/assay/internal/kernel"
 )
 
-// Table holds examples on a network's device, ready to be batched.
+// Table holds rows on a network's device, and says which of them are examples.
+// An example is a window of [Spec.Rows] adjacent rows, with the target, weight
+// and ids of the last. Windows overlap freely: no row is held twice.
 type Table struct {
-	rows       int
-	cells      *kernel.Matrix // a row for each example: its inputs, then the extra columns
+	*rows
+	starts     []int32 // the first row of each example
 	inOrder    *kernel.Index
 	meanWeight float64
 	meanSquare float64 // of the targets, weighted
 	fault      error   // why the examples cannot be learned from
+}
+
+// rows is what tables with other examples share.
+type rows struct {
+	network *Network
+	// steps has a view for each step of a window, which begins that many rows
+	// down. A row has the inputs, and then the extra columns.
+	steps  []*kernel.Matrix
+	labels []struct{ target, weight float32 }
 }
 
 // The extra columns, counted from the end of the inputs. They travel with the
@@ -24,50 +35,90 @@ const (
 	onesColumn = iota
 	targetColumn
 	weightColumn
-	extraColumns
+	idColumns // one for each embedding
 )
 
-// An Example writes the inputs of example i, and returns its target (a number,
-// or a class counted from 0) and its weight. Only the ratios of weights matter.
+func (s Spec) tableWidth() int { return kernel.Pad(s.Inputs + idColumns + len(s.Embeddings)) }
+
+// An Example writes the inputs of row i, followed by its id in each embedding.
+// It returns the row's target (a number, or a class counted from 0) and its
+// weight. Only the ratios of weights matter.
 type Example func(i int, inputs []float32) (target, weight float32)
 
-// NewTable returns a table of that many examples, for this network alone.
-func (n *Network) NewTable(rows int, example Example) *Table {
-	t := &Table{rows: rows, inOrder: n.device.NewIndex(rows)}
-	if rows == 0 {
-		return t
+// NewTable returns a table of that many rows, for this network alone, in which
+// every whole window is an example.
+func (n *Network) NewTable(count int, example Example) *Table {
+	r := &rows{network: n, labels: make([]struct{ target, weight float32 }, count)}
+	starts := make([]int32, max(count-n.spec.Rows()+1, 0))
+	for i := range starts {
+		starts[i] = int32(i)
 	}
-	const chunk = 64 // rows on their way to the device; a large table is never held twice
-	inputs, width := n.spec.Inputs, n.batch.Shape().Rows
-	t.cells = n.device.New(rows, width)
-	staged := make([]float32, chunk*width)
-	var weights, squares float64
-	for from := 0; from < rows; from += chunk {
-		count := min(chunk, rows-from)
-		for i := range count {
-			row := staged[i*width:]
-			target, weight := example(from+i, row[:inputs:inputs])
-			row[inputs+onesColumn], row[inputs+targetColumn], row[inputs+weightColumn] = 1, target, weight
-			weights += float64(weight)
-			squares += float64(weight) * float64(target) * float64(target)
-			if t.fault == nil && !n.spec.canLearn(target, weight) {
-				t.fault = fmt.Errorf("example %d cannot be learned from: its target is %v and its weight %v", from+i+1, target, weight)
-			}
+	if len(starts) > 0 {
+		cells := r.upload(example)
+		for step := range n.spec.Rows() {
+			r.steps = append(r.steps, cells.Slice(step, count))
 		}
-		n.device.Write(t.cells.Slice(from, from+count), staged[:count*width])
 	}
-	t.meanWeight, t.meanSquare = weights/float64(rows), squares/weights
+	return r.examples(starts)
+}
+
+func (r *rows) upload(example Example) *kernel.Matrix {
+	const chunk = 64 // rows on their way to the device; a large table is never held twice
+	s, d := &r.network.spec, r.network.device
+	inputs, given, width := s.Inputs, s.Inputs+len(s.Embeddings), s.tableWidth()
+	cells, staged := d.New(len(r.labels), width), make([]float32, chunk*width)
+	for from := 0; from < len(r.labels); from += chunk {
+		count := min(chunk, len(r.labels)-from)
+		for i := range count {
+			row, l := staged[i*width:], &r.labels[from+i]
+			l.target, l.weight = example(from+i, row[:given:given])
+			copy(row[inputs+idColumns:], row[inputs:given])
+			row[inputs+onesColumn], row[inputs+targetColumn], row[inputs+weightColumn] = 1, l.target, l.weight
+		}
+		d.Write(cells.Slice(from, from+count), staged[:count*width])
+	}
+	return cells
+}
+
+// Select returns a table on the same rows whose examples start at these, which
+// may repeat. It keeps the slice.
+func (t *Table) Select(starts []int32) *Table { return t.examples(starts) }
+
+// Len returns the number of examples.
+func (t *Table) Len() int { return len(t.starts) }
+
+func (r *rows) examples(starts []int32) *Table {
+	t := &Table{rows: r, starts: starts}
+	t.inOrder = t.newOrder()
+	var weights, squares float64
+	last, classes := r.network.spec.Rows()-1, r.network.spec.Classes
+	for i, start := range starts {
+		l := r.labels[int(start)+last]
+		weights += float64(l.weight)
+		squares += float64(l.weight) * float64(l.target) * float64(l.target)
+		if t.fault == nil && !canLearn(classes, l.target, l.weight) {
+			t.fault = fmt.Errorf("example %d cannot be learned from: its target is %v and its weight %v", i+1, l.target, l.weight)
+		}
+	}
+	t.meanWeight, t.meanSquare = weights/float64(max(len(starts), 1)), squares/weights
 	return t
 }
 
-func (m Spec) canLearn(target, weight float32) bool {
+// newOrder returns an index of the examples as the table has them.
+func (t *Table) newOrder() *kernel.Index {
+	order := t.network.device.NewIndex(t.Len())
+	t.network.device.WriteIndex(order, t.starts)
+	return order
+}
+
+func canLearn(classes int, target, weight float32) bool {
 	if !(weight >= 0 && weight <= math.MaxFloat32) {
 		return false
 	}
-	if m.Classes == 0 {
+	if classes == 0 {
 		return math.Abs(float64(target)) <= math.MaxFloat32
 	}
-	return target >= 0 && target < float32(m.Classes) && target == float32(int(target))
+	return target >= 0 && target < float32(classes) && target == float32(int(target))
 }
 
 func (t *Table) trainable() error {

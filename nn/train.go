@@ -15,15 +15,16 @@ import (
 // Options says how to train. Epochs are counted from 1.
 type Options struct {
 	Optimizer Optimizer
+	Schedule  Schedule
 	Epochs    int     // most passes over the examples
-	L2        float64 // times a weight is added to its mean gradient, after clipping; not for biases
+	L2        float64 // times a weight is added to its mean gradient, after clipping; not for biases or gains
 	Clip      float64 // largest norm of a batch's mean gradient; 0 for no clipping
-	Seed      uint64  // of the shuffles and of dropout
+	Seed      uint64  // of the shuffles, dropout and noise
 
 	InOrder bool // meet the examples as the table has them, unshuffled
 
-	// Order, if set, replaces shuffling: it returns an epoch's row numbers, as
-	// many as the table has.
+	// Order, if set, replaces shuffling: it returns the first rows of an epoch's
+	// examples, as many as the table has, and the same whenever it is asked.
 	Order func(epoch int) []int32
 
 	// Validation, if set, turns early stopping on. Of the epochs from MinEpochs
@@ -52,8 +53,6 @@ type Epoch struct {
 // ErrDiverged is wrapped by the error of a fit whose loss or weights ran away.
 var ErrDiverged = errors.New("training diverged")
 
-var errNotFinite = errors.New("the loss is not finite")
-
 // maxWeight is far beyond any weight of a sound fit.
 const maxWeight = 1e6
 
@@ -76,10 +75,9 @@ func (n *Network) Train(ctx context.Context, weights []float32, t *Table, o Opti
 
 func (n *Network) train(ctx context.Context, weights []float32, t *Table, o Options, stepwise bool) (History, error) {
 	n.reset(weights, o.L2)
-	f := fit{
-		Network: n, stepwise: stepwise, options: o, table: t, order: n.device.NewIndex(t.rows),
-		step: o.Optimizer.start(n.device, &n.params), random: rand.New(rand.NewPCG(o.Seed, 0)),
-	}
+	f := fit{stepper: n.newStepper(o), examples: t, shuffled: t.newOrder(), random: rand.New(rand.NewPCG(o.Seed, 0))}
+	defer f.crew.Close()
+	f.stepwise = stepwise
 	history, best := History{Epochs: make([]Epoch, 0, o.Epochs)}, math.Inf(1)
 	for epoch := 1; epoch <= o.Epochs; epoch++ {
 		watched := o.Validation != nil && o.Patience > 0 && epoch >= min(o.MinEpochs, o.Epochs)
@@ -126,11 +124,12 @@ func (n *Network) reset(weights []float32, l2 float64) {
 	clear(n.staged)
 	n.device.Write(n.params.Mean, n.staged)
 	n.device.Write(n.params.Square, n.staged)
-	for i := range n.claimed {
-		n.staged[i] = float32(l2)
-	}
-	for _, i := range n.biases {
-		n.staged[i] = 0
+	if l2 != 0 {
+		eachWeight(n.layers, func(l *Layer, i int) {
+			if !l.isGain {
+				n.staged[i] = float32(l2)
+			}
+		})
 	}
 	n.device.Write(n.params.Decay, n.staged)
 	n.setWeights(weights)
@@ -138,57 +137,30 @@ func (n *Network) reset(weights []float32, l2 float64) {
 
 // fit is the state of one call of Train.
 type fit struct {
-	*Network
-	options  Options
-	table    *Table
-	order    *kernel.Index
-	step     func()
+	*stepper
+	examples *Table
+	shuffled *kernel.Index
 	random   *rand.Rand
-	stepwise bool // check the loss at every step
 }
 
-func (f *fit) epoch(ctx context.Context, epoch int, watched bool) (Epoch, error) {
+func (f *fit) epoch(ctx context.Context, epoch int, validated bool) (losses Epoch, err error) {
 	if f.options.Order != nil {
-		f.device.WriteIndex(f.order, f.options.Order(epoch))
+		f.device.WriteIndex(f.shuffled, f.options.Order(epoch))
 	} else if !f.options.InOrder {
-		f.device.Shuffle(f.order, f.random.Uint64())
+		f.device.Shuffle(f.shuffled, f.random.Uint64())
 	}
-	losses := Epoch{Validation: math.NaN()}
-	var err error
-	losses.Loss, err = f.pass(ctx, f.table, f.order, f.random)
-	if err == nil && watched {
-		losses.Validation, err = f.pass(ctx, f.options.Validation, f.options.Validation.inOrder, nil)
+	losses.Validation = math.NaN()
+	losses.Loss, err = f.pass(ctx, f.examples, f.shuffled, true)
+	if v := f.options.Validation; err == nil && validated {
+		losses.Validation, err = f.pass(ctx, v, v.inOrder, false)
 	}
 	return losses, err
-}
-
-// pass returns the mean loss over the table. Given random, it learns as it goes.
-func (f *fit) pass(ctx context.Context, t *Table, order *kernel.Index, random *rand.Rand) (float64, error) {
-	f.clearTotals()
-	for from := 0; from < t.rows; from += f.batchRows {
-		if err := ctx.Err(); err != nil {
-			return 0, err
-		}
-		f.judge(t, f.forward(t, order, from, random))
-		if random == nil {
-			continue
-		}
-		if f.stepwise && !(f.meanLoss(t) <= math.MaxFloat64) {
-			return 0, fmt.Errorf("%w at step %d", errNotFinite, from/f.batchRows+1)
-		}
-		f.backward()
-		if f.options.Clip > 0 {
-			f.device.Clip(f.params.Grad, float32(f.options.Clip))
-		}
-		f.step()
-	}
-	return f.meanLoss(t), nil
 }
 
 // runaway returns the sign that the fit has diverged, if there is one. Each
 // comparison is written so that NaN fails it.
 func (f *fit) runaway(losses Epoch, watched bool, weights []float32) error {
-	if !(losses.Loss <= f.loss.ceiling(f.table)) {
+	if !(losses.Loss <= f.spec.loss().ceiling(f.examples)) {
 		return fmt.Errorf("the loss reached %.3g", losses.Loss)
 	}
 	for _, w := range weights {

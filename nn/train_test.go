@@ -16,7 +16,7 @@ var small = Spec{Inputs: 4, Hidden: []int{16}, Activation: ReLU}
 
 func network(t *testing.T, m Spec, batch int) *Network {
 	t.Helper()
-	n, err := New(m, batch)
+	n, err := New(m, batch, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -113,7 +113,7 @@ func TestOutputsDoNotDependOnOtherExamples(t *testing.T) {
 		for _, f := range []Activation{ReLU, Sigmoid, Tanh} {
 			m := Spec{Inputs: 15, Hidden: []int{11, 3}, Activation: f, Classes: 3, Dropout: 0.1}
 			predict := func(batch, from, to int) []float32 {
-				n := newOn(d, m, batch)
+				n := on(d, m, batch)
 				return n.Predict(randomWeights(m), n.NewTable(to-from, func(i int, inputs []float32) (_, _ float32) {
 					for j := range inputs {
 						inputs[j] = float32(math.Tan(float64((from + i) * (j + 1))))
@@ -217,7 +217,7 @@ func TestBadNetworksAreRefused(t *testing.T) {
 		"the limit is":     {Inputs: 1, Hidden: []int{math.MaxInt, math.MaxInt}, Activation: ReLU},
 		"at most 1023 row": {Inputs: 1, Hidden: []int{4096, 4096}, Activation: ReLU},
 	} {
-		if _, err := New(m, 4096); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := New(m, 4096, 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", m, err, want)
 		}
 	}

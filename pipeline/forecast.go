@@ -11,6 +11,7 @@ import (
 	"github.com/assay/assay/label"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/model"
+	"github.com/assay/assay/model/net"
 	"github.com/assay/assay/split"
 	"github.com/assay/assay/study"
 	"github.com/assay/assay/trade"
@@ -60,8 +61,11 @@ type learned struct {
 	folds    []split.Fold
 }
 
+// window returns the bars of features that one forecast reads.
+func (l *learned) window() int { return net.Window(l.study.Model) }
+
 func (l *learned) forecast(ctx context.Context, on *stage) (*forecast, error) {
-	scored, trained, unit := on.labelled(l.features, l.study.Label)
+	scored, trained, unit := on.labelled(l)
 	fc := l.blank(scored, unit)
 	fc.fits = make([]fit, len(l.folds))
 	err := parallel.For(ctx, on.threads, len(l.folds), func(i int) (err error) {

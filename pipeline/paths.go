@@ -13,7 +13,7 @@ import (
 func (p *Plan) paths(ctx context.Context, on *stage, t *trial, l *learned) (traded []Traded, splits int, err error) {
 	bars := split.Range{From: l.warmUp, To: p.Tested.To}
 	folds, groups, paths := l.split.Combinatorial(bars, l.study.Label.Horizon)
-	scored, trained, unit := on.labelled(l.features, l.study.Label)
+	scored, trained, unit := on.labelled(l)
 	fits := make([]fit, len(folds))
 	err = parallel.For(ctx, on.threads, len(folds), func(k int) (err error) {
 		fits[k], err = l.fit(ctx, on.frame, trained, folds[k], k)

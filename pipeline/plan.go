@@ -102,7 +102,7 @@ func (p *Plan) schedule(sources []*learned, earliest int) error {
 	short, calendar := &TooFewBars{Have: len(p.Frame.Times)}, openingCalendar(p.Frame)
 	stage := p.stage(p.Frame, 1)
 	for _, l := range sources {
-		warmUp, err := stage.warmUp(l.features)
+		warmUp, err := stage.warmUp(l.features, l.window())
 		if err != nil {
 			return err
 		}

@@ -74,7 +74,7 @@ func (t *trial) traded(name string, f *market.Frame, fc *forecast, bars split.Ra
 // inSample trades each fold's model on the very rows that it learned from.
 func (p *Plan) inSample(on *stage, t *trial, fc *forecast) float64 {
 	l := t.source.(*learned) // only learned trials can be searched
-	scored, _, unit := on.labelled(l.features, l.study.Label)
+	scored, _, unit := on.labelled(l)
 	sum := 0.0
 	for _, fit := range fc.fits {
 		known := l.blank(scored, unit)

@@ -18,7 +18,7 @@ type SavedModel struct {
 	Kind        string      `json:"kind"`
 	Study       string      `json:"study"`    // as TOML: its features, label and way of trading
 	Features    []string    `json:"features"` // in the order that the model takes them
-	Window      int         `json:"window"`   // bars that the features need before they are defined
+	Window      int         `json:"window"`   // bars that pass before the first forecast can be made
 	Horizon     int         `json:"horizon"`
 	TrainedFrom string      `json:"trained_from"`
 	TrainedTo   string      `json:"trained_to"`
@@ -31,7 +31,7 @@ func (l *learned) save(f *market.Frame, t *trial, last fit) *SavedModel {
 	s.Data = prepare.Settings{Resample: s.Data.Resample} // a model may be passed on, and paths are private
 	return &SavedModel{
 		Format: modelFormat, Kind: s.Model.Kind, Study: s.TOML(),
-		Features: l.features.Names(), Window: l.features.Window(), Horizon: s.Label.Horizon,
+		Features: l.features.Names(), Window: l.features.Window() + l.window() - 1, Horizon: s.Label.Horizon,
 		TrainedFrom: f.When(last.bars.From), TrainedTo: f.When(max(last.bars.To-1, 0)), Rows: last.rows, Model: last.model,
 	}
 }

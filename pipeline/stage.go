@@ -72,8 +72,8 @@ func (s *stage) rows(set *feature.Set) model.Dataset {
 }
 
 // labelled returns the rows that can be scored, and those of them that can be trained on.
-func (s *stage) labelled(set *feature.Set, settings label.Settings) (scored, trained model.Dataset, unit []float64) {
-	d := s.rows(set)
+func (s *stage) labelled(l *learned) (scored, trained model.Dataset, unit []float64) {
+	d, settings := s.rows(l.features).Windowed(l.window()), l.study.Label
 	var sides []float64
 	if settings.Kind == label.Meta {
 		sides = make([]float64, s.frame.Cells())
@@ -97,15 +97,18 @@ func isNaN(x float32) bool { return math.IsNaN(float64(x)) }
 const volatilityWindow = 20
 
 // warmUp returns the first bar with a row to learn from.
-func (s *stage) warmUp(set *feature.Set) (int, error) {
+func (s *stage) warmUp(set *feature.Set, window int) (int, error) {
 	d := s.rows(set)
-	for _, row := range d.Rows {
+	for _, row := range d.Windowed(window).Rows {
 		if !math.IsNaN(s.volatility[row]) {
 			return int(d.Bar[row]), nil
 		}
 	}
-	if need := max(set.Window(), volatilityWindow); len(s.frame.Times) <= need {
+	if need := max(set.Window()+window-1, volatilityWindow); len(s.frame.Times) <= need {
 		return need, nil // the caller says how many bars are missing
+	}
+	if d.Len() > 0 && d.Windowed(window).Len() == 0 {
+		return 0, fmt.Errorf("no symbol has its features defined on %d bars in a row; shorten model.window", window)
 	}
 	if d.Len() > 0 || !slices.ContainsFunc(s.volatility, func(v float64) bool { return v > 0 }) {
 		return 0, fmt.Errorf("the prices never move, or no symbol has more than %d bars, so there is nothing to learn", volatilityWindow)

@@ -22,14 +22,21 @@ var avx2 = kernels{
 	},
 	wovenDots:     []dotsTile{wovenDots1AVX2, wovenDots2AVX2, wovenDots3AVX2, wovenDots4AVX2, wovenDots5AVX2, wovenDots6AVX2},
 	gather:        gatherAVX2,
+	each:          eachAVX2,
+	mulAdd:        mulAddAVX2,
+	add:           addAVX2,
+	mul:           mulAVX2,
+	scale:         scaleAVX2,
+	inverseRoot:   inverseRootAVX2,
 	sigmoid:       sigmoidAVX2,
 	tanh:          tanhAVX2,
 	deriveReLU:    deriveReLUAVX2,
 	deriveSigmoid: deriveSigmoidAVX2,
 	deriveTanh:    deriveTanhAVX2,
 	dropout:       dropoutAVX2,
+	jitter:        jitterAVX2,
 	softmax:       softmaxAVX2,
-	squaredLoss:   squaredLossAVX2,
+	huberLoss:     huberLossAVX2,
 	crossEntropy:  crossEntropyAVX2,
 	adam:          adamAVX2,
 	sgd:           sgdAVX2,
@@ -67,14 +74,21 @@ func wovenDots4AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth i
 func wovenDots5AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func wovenDots6AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func gatherAVX2(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
-func sigmoidAVX2(x *float32, xStep, rows, blocks int)
-func tanhAVX2(x *float32, xStep, rows, blocks int)
+func eachAVX2(c, a, b *float32, cStep, cColStep, aStep, aColStep, bStep, bColStep, rows, cols, depth int, scale float32)
+func mulAddAVX2(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+func addAVX2(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+func mulAVX2(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+func scaleAVX2(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+func inverseRootAVX2(dst, src *float32, dstStep, srcStep, rows, blocks int)
+func sigmoidAVX2(dst, src *float32, dstStep, srcStep, rows, blocks int)
+func tanhAVX2(dst, src *float32, dstStep, srcStep, rows, blocks int)
 func deriveReLUAVX2(grad, y *float32, gradStep, yStep, rows, blocks int)
 func deriveSigmoidAVX2(grad, y *float32, gradStep, yStep, rows, blocks int)
 func deriveTanhAVX2(grad, y *float32, gradStep, yStep, rows, blocks int)
 func dropoutAVX2(dst, src *float32, ramp *uint32, dstStep, srcStep, rows, blocks int, rate, gain float32, key uint32)
+func jitterAVX2(x *float32, ramp *uint32, xStep, rows, blocks int, gain float32, key uint32)
 func softmaxAVX2(x *float32, xStep, rows, blocks int)
-func squaredLossAVX2(output, grad, target, weight, total *float32, blocks int, scale float32)
+func huberLossAVX2(output, grad, target, weight, total *float32, blocks int, limit, scale float32)
 func crossEntropyAVX2(output, grad, target, weight, total *float32, outputStep, gradStep, rows, blocks int, scale float32)
 func adamAVX2(weights, grad, decay, mean, square *float32, blocks int, rate, epsilon float32)
 func sgdAVX2(weights, grad, decay, mean *float32, blocks int, rate, momentum float32)

@@ -3083,18 +3083,290 @@ at9:
 	VZEROUPPER
 	RET
 
-// func sigmoidAVX2(x *float32, xStep int, rows int, blocks int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-32
-	MOVQ x+0(FP), AX
-	MOVQ rows+16(FP), BX
+// func eachAVX2(c *float32, a *float32, b *float32, cStep int, cColStep int, aStep int, aColStep int, bStep int, bColStep int, rows int, cols int, depth int, scale float32)
+// Requires: AVX, FMA3
+TEXT ·eachAVX2(SB), NOSPLIT, $0-100
+	VBROADCASTSS scale+96(FP), Y0
+	MOVQ         c+0(FP), AX
+	MOVQ         a+8(FP), BX
+	MOVQ         aColStep+48(FP), CX
+	MOVQ         bStep+56(FP), DX
+	MOVQ         rows+72(FP), SI
 
-at2:
-	XORQ CX, CX
-	MOVQ blocks+24(FP), DX
+at6:
+	MOVQ AX, DI
+	MOVQ b+16(FP), R8
+	MOVQ cols+80(FP), R9
+
+at10:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ   BX, R10
+	MOVQ   R8, R11
+	MOVQ   depth+88(FP), R12
+
+at16:
+	VMOVUPS     (R10), Y3
+	VMOVUPS     (R11), Y4
+	VFMADD231PS Y4, Y3, Y1
+	VMOVUPS     32(R10), Y3
+	VMOVUPS     32(R11), Y4
+	VFMADD231PS Y4, Y3, Y2
+	LEAQ        (R10)(CX*1), R10
+	LEAQ        (R11)(DX*1), R11
+	DECQ        R12
+	JNZ         at16
+	VMULPS      Y0, Y1, Y1
+	VMOVUPS     Y1, (DI)
+	VMULPS      Y0, Y2, Y1
+	VMOVUPS     Y1, 32(DI)
+	MOVQ        cColStep+32(FP), R10
+	LEAQ        (DI)(R10*1), DI
+	MOVQ        bColStep+64(FP), R10
+	LEAQ        (R8)(R10*1), R8
+	DECQ        R9
+	JNZ         at10
+	MOVQ        cStep+24(FP), DI
+	LEAQ        (AX)(DI*1), AX
+	MOVQ        aStep+40(FP), DI
+	LEAQ        (BX)(DI*1), BX
+	DECQ        SI
+	JNZ         at6
+	VZEROUPPER
+	RET
+
+// func mulAddAVX2(dst *float32, a *float32, b *float32, c *float32, dstStep int, aStep int, bStep int, cStep int, rows int, blocks int, scale float32)
+// Requires: AVX
+TEXT ·mulAddAVX2(SB), NOSPLIT, $0-84
+	VBROADCASTSS scale+80(FP), Y0
+	VBROADCASTSS bits30800000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), BX
+	MOVQ         b+16(FP), CX
+	MOVQ         c+24(FP), DX
+	MOVQ         rows+64(FP), SI
+
+at7:
+	XORQ DI, DI
+	MOVQ blocks+72(FP), R8
+
+at10:
+	VMOVUPS (BX)(DI*1), Y2
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS (CX)(DI*1), Y3
+	VMULPS  Y3, Y2, Y2
+	VMOVUPS (DX)(DI*1), Y3
+	VADDPS  Y3, Y2, Y2
+	VADDPS  Y1, Y2, Y2
+	VSUBPS  Y1, Y2, Y2
+	VMOVUPS Y2, (AX)(DI*1)
+	VMOVUPS 32(BX)(DI*1), Y2
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS 32(CX)(DI*1), Y3
+	VMULPS  Y3, Y2, Y2
+	VMOVUPS 32(DX)(DI*1), Y3
+	VADDPS  Y3, Y2, Y2
+	VADDPS  Y1, Y2, Y2
+	VSUBPS  Y1, Y2, Y2
+	VMOVUPS Y2, 32(AX)(DI*1)
+	ADDQ    $+64, DI
+	DECQ    R8
+	JNZ     at10
+	MOVQ    dstStep+32(FP), DI
+	LEAQ    (AX)(DI*1), AX
+	MOVQ    aStep+40(FP), DI
+	LEAQ    (BX)(DI*1), BX
+	MOVQ    bStep+48(FP), DI
+	LEAQ    (CX)(DI*1), CX
+	MOVQ    cStep+56(FP), DI
+	LEAQ    (DX)(DI*1), DX
+	DECQ    SI
+	JNZ     at7
+	VZEROUPPER
+	RET
+
+DATA bits30800000<>+0(SB)/4, $0x30800000
+GLOBL bits30800000<>(SB), RODATA|NOPTR, $4
+
+// func addAVX2(dst *float32, a *float32, b *float32, c *float32, dstStep int, aStep int, bStep int, cStep int, rows int, blocks int, scale float32)
+// Requires: AVX
+TEXT ·addAVX2(SB), NOSPLIT, $0-84
+	VBROADCASTSS scale+80(FP), Y0
+	VBROADCASTSS bits30800000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), BX
+	MOVQ         c+24(FP), CX
+	MOVQ         rows+64(FP), DX
+
+at6:
+	XORQ SI, SI
+	MOVQ blocks+72(FP), DI
+
+at9:
+	VMOVUPS (BX)(SI*1), Y2
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS (CX)(SI*1), Y3
+	VADDPS  Y3, Y2, Y2
+	VADDPS  Y1, Y2, Y2
+	VSUBPS  Y1, Y2, Y2
+	VMOVUPS Y2, (AX)(SI*1)
+	VMOVUPS 32(BX)(SI*1), Y2
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS 32(CX)(SI*1), Y3
+	VADDPS  Y3, Y2, Y2
+	VADDPS  Y1, Y2, Y2
+	VSUBPS  Y1, Y2, Y2
+	VMOVUPS Y2, 32(AX)(SI*1)
+	ADDQ    $+64, SI
+	DECQ    DI
+	JNZ     at9
+	MOVQ    dstStep+32(FP), SI
+	LEAQ    (AX)(SI*1), AX
+	MOVQ    aStep+40(FP), SI
+	LEAQ    (BX)(SI*1), BX
+	MOVQ    cStep+56(FP), SI
+	LEAQ    (CX)(SI*1), CX
+	DECQ    DX
+	JNZ     at6
+	VZEROUPPER
+	RET
+
+// func mulAVX2(dst *float32, a *float32, b *float32, c *float32, dstStep int, aStep int, bStep int, cStep int, rows int, blocks int, scale float32)
+// Requires: AVX
+TEXT ·mulAVX2(SB), NOSPLIT, $0-84
+	VBROADCASTSS scale+80(FP), Y0
+	VBROADCASTSS bits30800000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), BX
+	MOVQ         b+16(FP), CX
+	MOVQ         rows+64(FP), DX
+
+at6:
+	XORQ SI, SI
+	MOVQ blocks+72(FP), DI
+
+at9:
+	VMOVUPS (BX)(SI*1), Y2
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS (CX)(SI*1), Y3
+	VMULPS  Y3, Y2, Y2
+	VADDPS  Y1, Y2, Y2
+	VSUBPS  Y1, Y2, Y2
+	VMOVUPS Y2, (AX)(SI*1)
+	VMOVUPS 32(BX)(SI*1), Y2
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS 32(CX)(SI*1), Y3
+	VMULPS  Y3, Y2, Y2
+	VADDPS  Y1, Y2, Y2
+	VSUBPS  Y1, Y2, Y2
+	VMOVUPS Y2, 32(AX)(SI*1)
+	ADDQ    $+64, SI
+	DECQ    DI
+	JNZ     at9
+	MOVQ    dstStep+32(FP), SI
+	LEAQ    (AX)(SI*1), AX
+	MOVQ    aStep+40(FP), SI
+	LEAQ    (BX)(SI*1), BX
+	MOVQ    bStep+48(FP), SI
+	LEAQ    (CX)(SI*1), CX
+	DECQ    DX
+	JNZ     at6
+	VZEROUPPER
+	RET
+
+// func scaleAVX2(dst *float32, a *float32, b *float32, c *float32, dstStep int, aStep int, bStep int, cStep int, rows int, blocks int, scale float32)
+// Requires: AVX
+TEXT ·scaleAVX2(SB), NOSPLIT, $0-84
+	VBROADCASTSS scale+80(FP), Y0
+	VBROADCASTSS bits30800000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), BX
+	MOVQ         rows+64(FP), CX
 
 at5:
-	VMOVUPS      (AX)(CX*1), Y0
+	XORQ DX, DX
+	MOVQ blocks+72(FP), SI
+
+at8:
+	VMOVUPS (BX)(DX*1), Y2
+	VMULPS  Y0, Y2, Y2
+	VADDPS  Y1, Y2, Y2
+	VSUBPS  Y1, Y2, Y2
+	VMOVUPS Y2, (AX)(DX*1)
+	VMOVUPS 32(BX)(DX*1), Y2
+	VMULPS  Y0, Y2, Y2
+	VADDPS  Y1, Y2, Y2
+	VSUBPS  Y1, Y2, Y2
+	VMOVUPS Y2, 32(AX)(DX*1)
+	ADDQ    $+64, DX
+	DECQ    SI
+	JNZ     at8
+	MOVQ    dstStep+32(FP), DX
+	LEAQ    (AX)(DX*1), AX
+	MOVQ    aStep+40(FP), DX
+	LEAQ    (BX)(DX*1), BX
+	DECQ    CX
+	JNZ     at5
+	VZEROUPPER
+	RET
+
+// func inverseRootAVX2(dst *float32, src *float32, dstStep int, srcStep int, rows int, blocks int)
+// Requires: AVX
+TEXT ·inverseRootAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), BX
+	MOVQ rows+32(FP), CX
+
+at3:
+	XORQ DX, DX
+	MOVQ blocks+40(FP), SI
+
+at6:
+	VMOVUPS      (BX)(DX*1), Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VBROADCASTSS bits3727c5ac<>+0(SB), Y2
+	VADDPS       Y2, Y0, Y0
+	VSQRTPS      Y0, Y0
+	VDIVPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (AX)(DX*1)
+	VMOVUPS      32(BX)(DX*1), Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VBROADCASTSS bits3727c5ac<>+0(SB), Y2
+	VADDPS       Y2, Y0, Y0
+	VSQRTPS      Y0, Y0
+	VDIVPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 32(AX)(DX*1)
+	ADDQ         $+64, DX
+	DECQ         SI
+	JNZ          at6
+	MOVQ         dstStep+16(FP), DX
+	LEAQ         (AX)(DX*1), AX
+	MOVQ         srcStep+24(FP), DX
+	LEAQ         (BX)(DX*1), BX
+	DECQ         CX
+	JNZ          at3
+	VZEROUPPER
+	RET
+
+DATA bits3f800000<>+0(SB)/4, $0x3f800000
+GLOBL bits3f800000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3727c5ac<>+0(SB)/4, $0x3727c5ac
+GLOBL bits3727c5ac<>(SB), RODATA|NOPTR, $4
+
+// func sigmoidAVX2(dst *float32, src *float32, dstStep int, srcStep int, rows int, blocks int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), BX
+	MOVQ rows+32(FP), CX
+
+at3:
+	XORQ DX, DX
+	MOVQ blocks+40(FP), SI
+
+at6:
+	VMOVUPS      (BX)(DX*1), Y0
 	VXORPS       X1, X1, X1
 	VSUBPS       Y0, Y1, Y0
 	VBROADCASTSS bitsc2200000<>+0(SB), Y1
@@ -3128,8 +3400,8 @@ at5:
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VADDPS       Y1, Y0, Y1
 	VDIVPS       Y1, Y0, Y0
-	VMOVUPS      Y0, (AX)(CX*1)
-	VMOVUPS      32(AX)(CX*1), Y0
+	VMOVUPS      Y0, (AX)(DX*1)
+	VMOVUPS      32(BX)(DX*1), Y0
 	VXORPS       X1, X1, X1
 	VSUBPS       Y0, Y1, Y0
 	VBROADCASTSS bitsc2200000<>+0(SB), Y1
@@ -3163,14 +3435,16 @@ at5:
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VADDPS       Y1, Y0, Y1
 	VDIVPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 32(AX)(CX*1)
-	ADDQ         $+64, CX
-	DECQ         DX
-	JNZ          at5
-	MOVQ         xStep+8(FP), CX
-	LEAQ         (AX)(CX*1), AX
-	DECQ         BX
-	JNZ          at2
+	VMOVUPS      Y0, 32(AX)(DX*1)
+	ADDQ         $+64, DX
+	DECQ         SI
+	JNZ          at6
+	MOVQ         dstStep+16(FP), DX
+	LEAQ         (AX)(DX*1), AX
+	MOVQ         srcStep+24(FP), DX
+	LEAQ         (BX)(DX*1), BX
+	DECQ         CX
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -3210,21 +3484,19 @@ GLOBL bits3e2aaaab<>(SB), RODATA|NOPTR, $4
 DATA bits3f000000<>+0(SB)/4, $0x3f000000
 GLOBL bits3f000000<>(SB), RODATA|NOPTR, $4
 
-DATA bits3f800000<>+0(SB)/4, $0x3f800000
-GLOBL bits3f800000<>(SB), RODATA|NOPTR, $4
-
-// func tanhAVX2(x *float32, xStep int, rows int, blocks int)
+// func tanhAVX2(dst *float32, src *float32, dstStep int, srcStep int, rows int, blocks int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tanhAVX2(SB), NOSPLIT, $0-32
-	MOVQ x+0(FP), AX
-	MOVQ rows+16(FP), BX
+TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), BX
+	MOVQ rows+32(FP), CX
 
-at2:
-	XORQ CX, CX
-	MOVQ blocks+24(FP), DX
+at3:
+	XORQ DX, DX
+	MOVQ blocks+40(FP), SI
 
-at5:
-	VMOVUPS      (AX)(CX*1), Y0
+at6:
+	VMOVUPS      (BX)(DX*1), Y0
 	VADDPS       Y0, Y0, Y0
 	VBROADCASTSS bitsc2200000<>+0(SB), Y1
 	VMAXPS       Y0, Y1, Y0
@@ -3259,8 +3531,8 @@ at5:
 	VBROADCASTSS bits40000000<>+0(SB), Y0
 	VADDPS       Y0, Y2, Y0
 	VDIVPS       Y0, Y2, Y0
-	VMOVUPS      Y0, (AX)(CX*1)
-	VMOVUPS      32(AX)(CX*1), Y0
+	VMOVUPS      Y0, (AX)(DX*1)
+	VMOVUPS      32(BX)(DX*1), Y0
 	VADDPS       Y0, Y0, Y0
 	VBROADCASTSS bitsc2200000<>+0(SB), Y1
 	VMAXPS       Y0, Y1, Y0
@@ -3295,14 +3567,16 @@ at5:
 	VBROADCASTSS bits40000000<>+0(SB), Y0
 	VADDPS       Y0, Y2, Y0
 	VDIVPS       Y0, Y2, Y0
-	VMOVUPS      Y0, 32(AX)(CX*1)
-	ADDQ         $+64, CX
-	DECQ         DX
-	JNZ          at5
-	MOVQ         xStep+8(FP), CX
-	LEAQ         (AX)(CX*1), AX
-	DECQ         BX
-	JNZ          at2
+	VMOVUPS      Y0, 32(AX)(DX*1)
+	ADDQ         $+64, DX
+	DECQ         SI
+	JNZ          at6
+	MOVQ         dstStep+16(FP), DX
+	LEAQ         (AX)(DX*1), AX
+	MOVQ         srcStep+24(FP), DX
+	LEAQ         (BX)(DX*1), BX
+	DECQ         CX
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -3501,6 +3775,179 @@ GLOBL bits33800000<>(SB), RODATA|NOPTR, $4
 DATA bits00000008<>+0(SB)/4, $0x00000008
 GLOBL bits00000008<>(SB), RODATA|NOPTR, $4
 
+// func jitterAVX2(x *float32, ramp *uint32, xStep int, rows int, blocks int, gain float32, key uint32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·jitterAVX2(SB), NOSPLIT, $0-48
+	VBROADCASTSS gain+40(FP), Y0
+	MOVQ         ramp+8(FP), AX
+	VMOVUPS      (AX), Y1
+	VBROADCASTSS key+44(FP), Y2
+	VPADDD       Y2, Y1, Y1
+	MOVQ         x+0(FP), AX
+	MOVQ         rows+24(FP), BX
+
+at7:
+	XORQ CX, CX
+	MOVQ blocks+32(FP), DX
+
+at10:
+	VBROADCASTSS bitsc0000000<>+0(SB), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VPADDD       Y3, Y1, Y3
+	VPSRLD       $0x10, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits7feb352d<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPSRLD       $0x0f, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits846ca68b<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VBROADCASTSS bits33800000<>+0(SB), Y4
+	VPSRLD       $0x08, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VFMADD231PS  Y4, Y3, Y4
+	VADDPS       Y4, Y2, Y2
+	VBROADCASTSS bits9e3779b9<>+0(SB), Y3
+	VPADDD       Y3, Y1, Y3
+	VPSRLD       $0x10, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits7feb352d<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPSRLD       $0x0f, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits846ca68b<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VBROADCASTSS bits33800000<>+0(SB), Y4
+	VPSRLD       $0x08, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VFMADD231PS  Y4, Y3, Y4
+	VADDPS       Y4, Y2, Y2
+	VBROADCASTSS bits3c6ef372<>+0(SB), Y3
+	VPADDD       Y3, Y1, Y3
+	VPSRLD       $0x10, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits7feb352d<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPSRLD       $0x0f, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits846ca68b<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VBROADCASTSS bits33800000<>+0(SB), Y4
+	VPSRLD       $0x08, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VFMADD231PS  Y4, Y3, Y4
+	VADDPS       Y4, Y2, Y2
+	VBROADCASTSS bitsdaa66d2b<>+0(SB), Y3
+	VPADDD       Y3, Y1, Y3
+	VPSRLD       $0x10, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits7feb352d<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPSRLD       $0x0f, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits846ca68b<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VBROADCASTSS bits33800000<>+0(SB), Y4
+	VPSRLD       $0x08, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VFMADD231PS  Y4, Y3, Y4
+	VADDPS       Y4, Y2, Y2
+	VMOVUPS      (AX)(CX*1), Y3
+	VFMADD231PS  Y2, Y0, Y3
+	VMOVUPS      Y3, (AX)(CX*1)
+	VBROADCASTSS bits00000008<>+0(SB), Y2
+	VPADDD       Y2, Y1, Y1
+	VBROADCASTSS bitsc0000000<>+0(SB), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VPADDD       Y3, Y1, Y3
+	VPSRLD       $0x10, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits7feb352d<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPSRLD       $0x0f, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits846ca68b<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VBROADCASTSS bits33800000<>+0(SB), Y4
+	VPSRLD       $0x08, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VFMADD231PS  Y4, Y3, Y4
+	VADDPS       Y4, Y2, Y2
+	VBROADCASTSS bits9e3779b9<>+0(SB), Y3
+	VPADDD       Y3, Y1, Y3
+	VPSRLD       $0x10, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits7feb352d<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPSRLD       $0x0f, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits846ca68b<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VBROADCASTSS bits33800000<>+0(SB), Y4
+	VPSRLD       $0x08, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VFMADD231PS  Y4, Y3, Y4
+	VADDPS       Y4, Y2, Y2
+	VBROADCASTSS bits3c6ef372<>+0(SB), Y3
+	VPADDD       Y3, Y1, Y3
+	VPSRLD       $0x10, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits7feb352d<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPSRLD       $0x0f, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits846ca68b<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VBROADCASTSS bits33800000<>+0(SB), Y4
+	VPSRLD       $0x08, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VFMADD231PS  Y4, Y3, Y4
+	VADDPS       Y4, Y2, Y2
+	VBROADCASTSS bitsdaa66d2b<>+0(SB), Y3
+	VPADDD       Y3, Y1, Y3
+	VPSRLD       $0x10, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits7feb352d<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPSRLD       $0x0f, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS bits846ca68b<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VBROADCASTSS bits33800000<>+0(SB), Y4
+	VPSRLD       $0x08, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VFMADD231PS  Y4, Y3, Y4
+	VADDPS       Y4, Y2, Y2
+	VMOVUPS      32(AX)(CX*1), Y3
+	VFMADD231PS  Y2, Y0, Y3
+	VMOVUPS      Y3, 32(AX)(CX*1)
+	VBROADCASTSS bits00000008<>+0(SB), Y2
+	VPADDD       Y2, Y1, Y1
+	ADDQ         $+64, CX
+	DECQ         DX
+	JNZ          at10
+	MOVQ         xStep+16(FP), CX
+	LEAQ         (AX)(CX*1), AX
+	DECQ         BX
+	JNZ          at7
+	VZEROUPPER
+	RET
+
+DATA bitsc0000000<>+0(SB)/4, $0xc0000000
+GLOBL bitsc0000000<>(SB), RODATA|NOPTR, $4
+
+DATA bits00000000<>+0(SB)/4, $0x00000000
+GLOBL bits00000000<>(SB), RODATA|NOPTR, $4
+
+DATA bits9e3779b9<>+0(SB)/4, $0x9e3779b9
+GLOBL bits9e3779b9<>(SB), RODATA|NOPTR, $4
+
+DATA bits3c6ef372<>+0(SB)/4, $0x3c6ef372
+GLOBL bits3c6ef372<>(SB), RODATA|NOPTR, $4
+
+DATA bitsdaa66d2b<>+0(SB)/4, $0xdaa66d2b
+GLOBL bitsdaa66d2b<>(SB), RODATA|NOPTR, $4
+
 // func softmaxAVX2(x *float32, xStep int, rows int, blocks int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·softmaxAVX2(SB), NOSPLIT, $0-32
@@ -3641,11 +4088,14 @@ at111:
 	VZEROUPPER
 	RET
 
-// func squaredLossAVX2(output *float32, grad *float32, target *float32, weight *float32, total *float32, blocks int, scale float32)
+// func huberLossAVX2(output *float32, grad *float32, target *float32, weight *float32, total *float32, blocks int, limit float32, scale float32)
 // Requires: AVX, FMA3
-TEXT ·squaredLossAVX2(SB), NOSPLIT, $0-52
-	VBROADCASTSS scale+48(FP), Y0
+TEXT ·huberLossAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSS scale+52(FP), Y0
 	VBROADCASTSS bits3f000000<>+0(SB), Y1
+	VBROADCASTSS limit+48(FP), Y2
+	VXORPS       X3, X3, X3
+	VSUBPS       Y2, Y3, Y3
 	MOVQ         output+0(FP), AX
 	MOVQ         grad+8(FP), BX
 	MOVQ         target+16(FP), CX
@@ -3654,32 +4104,38 @@ TEXT ·squaredLossAVX2(SB), NOSPLIT, $0-52
 	XORQ         DI, DI
 	MOVQ         blocks+40(FP), R8
 
-at9:
-	VMOVUPS     (AX)(DI*1), Y2
-	VMOVUPS     (CX)(DI*1), Y3
-	VSUBPS      Y3, Y2, Y2
-	VMOVUPS     (DX)(DI*1), Y3
-	VMULPS      Y2, Y3, Y3
-	VMULPS      Y0, Y3, Y4
-	VMOVUPS     Y4, (BX)(DI*1)
-	VMOVUPS     (SI)(DI*1), Y4
-	VMULPS      Y1, Y2, Y2
-	VFMADD231PS Y2, Y3, Y4
-	VMOVUPS     Y4, (SI)(DI*1)
-	VMOVUPS     32(AX)(DI*1), Y2
-	VMOVUPS     32(CX)(DI*1), Y3
-	VSUBPS      Y3, Y2, Y2
-	VMOVUPS     32(DX)(DI*1), Y3
-	VMULPS      Y2, Y3, Y3
-	VMULPS      Y0, Y3, Y4
-	VMOVUPS     Y4, 32(BX)(DI*1)
-	VMOVUPS     32(SI)(DI*1), Y4
-	VMULPS      Y1, Y2, Y2
-	VFMADD231PS Y2, Y3, Y4
-	VMOVUPS     Y4, 32(SI)(DI*1)
+at12:
+	VMOVUPS     (AX)(DI*1), Y4
+	VMOVUPS     (CX)(DI*1), Y5
+	VSUBPS      Y5, Y4, Y4
+	VMAXPS      Y4, Y3, Y5
+	VMINPS      Y5, Y2, Y5
+	VMOVUPS     (DX)(DI*1), Y6
+	VMULPS      Y5, Y6, Y6
+	VMULPS      Y0, Y6, Y7
+	VMOVUPS     Y7, (BX)(DI*1)
+	VMOVUPS     (SI)(DI*1), Y7
+	VMULPS      Y1, Y5, Y5
+	VSUBPS      Y5, Y4, Y4
+	VFMADD231PS Y4, Y6, Y7
+	VMOVUPS     Y7, (SI)(DI*1)
+	VMOVUPS     32(AX)(DI*1), Y4
+	VMOVUPS     32(CX)(DI*1), Y5
+	VSUBPS      Y5, Y4, Y4
+	VMAXPS      Y4, Y3, Y5
+	VMINPS      Y5, Y2, Y5
+	VMOVUPS     32(DX)(DI*1), Y6
+	VMULPS      Y5, Y6, Y6
+	VMULPS      Y0, Y6, Y7
+	VMOVUPS     Y7, 32(BX)(DI*1)
+	VMOVUPS     32(SI)(DI*1), Y7
+	VMULPS      Y1, Y5, Y5
+	VSUBPS      Y5, Y4, Y4
+	VFMADD231PS Y4, Y6, Y7
+	VMOVUPS     Y7, 32(SI)(DI*1)
 	ADDQ        $+64, DI
 	DECQ        R8
-	JNZ         at9
+	JNZ         at12
 	VZEROUPPER
 	RET
 
@@ -3937,9 +4393,6 @@ GLOBL bits3f7fbe77<>(SB), RODATA|NOPTR, $4
 
 DATA bits3a83126f<>+0(SB)/4, $0x3a83126f
 GLOBL bits3a83126f<>(SB), RODATA|NOPTR, $4
-
-DATA bits30800000<>+0(SB)/4, $0x30800000
-GLOBL bits30800000<>(SB), RODATA|NOPTR, $4
 
 DATA bits08a6274c<>+0(SB)/4, $0x08a6274c
 GLOBL bits08a6274c<>(SB), RODATA|NOPTR, $4

@@ -25,14 +25,21 @@ var avx512 = kernels{
 	},
 	wovenDots:     []dotsTile{wovenDots1AVX512, wovenDots2AVX512, wovenDots3AVX512, wovenDots4AVX512, wovenDots5AVX512, wovenDots6AVX512, wovenDots7AVX512, wovenDots8AVX512},
 	gather:        gatherAVX512,
+	each:          eachAVX512,
+	mulAdd:        mulAddAVX512,
+	add:           addAVX512,
+	mul:           mulAVX512,
+	scale:         scaleAVX512,
+	inverseRoot:   inverseRootAVX512,
 	sigmoid:       sigmoidAVX512,
 	tanh:          tanhAVX512,
 	deriveReLU:    deriveReLUAVX512,
 	deriveSigmoid: deriveSigmoidAVX512,
 	deriveTanh:    deriveTanhAVX512,
 	dropout:       dropoutAVX512,
+	jitter:        jitterAVX512,
 	softmax:       softmaxAVX512,
-	squaredLoss:   squaredLossAVX512,
+	huberLoss:     huberLossAVX512,
 	crossEntropy:  crossEntropyAVX512,
 	adam:          adamAVX512,
 	sgd:           sgdAVX512,
@@ -89,14 +96,21 @@ func wovenDots6AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth
 func wovenDots7AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func wovenDots8AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func gatherAVX512(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
-func sigmoidAVX512(x *float32, xStep, rows, blocks int)
-func tanhAVX512(x *float32, xStep, rows, blocks int)
+func eachAVX512(c, a, b *float32, cStep, cColStep, aStep, aColStep, bStep, bColStep, rows, cols, depth int, scale float32)
+func mulAddAVX512(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+func addAVX512(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+func mulAVX512(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+func scaleAVX512(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+func inverseRootAVX512(dst, src *float32, dstStep, srcStep, rows, blocks int)
+func sigmoidAVX512(dst, src *float32, dstStep, srcStep, rows, blocks int)
+func tanhAVX512(dst, src *float32, dstStep, srcStep, rows, blocks int)
 func deriveReLUAVX512(grad, y *float32, gradStep, yStep, rows, blocks int)
 func deriveSigmoidAVX512(grad, y *float32, gradStep, yStep, rows, blocks int)
 func deriveTanhAVX512(grad, y *float32, gradStep, yStep, rows, blocks int)
 func dropoutAVX512(dst, src *float32, ramp *uint32, dstStep, srcStep, rows, blocks int, rate, gain float32, key uint32)
+func jitterAVX512(x *float32, ramp *uint32, xStep, rows, blocks int, gain float32, key uint32)
 func softmaxAVX512(x *float32, xStep, rows, blocks int)
-func squaredLossAVX512(output, grad, target, weight, total *float32, blocks int, scale float32)
+func huberLossAVX512(output, grad, target, weight, total *float32, blocks int, limit, scale float32)
 func crossEntropyAVX512(output, grad, target, weight, total *float32, outputStep, gradStep, rows, blocks int, scale float32)
 func adamAVX512(weights, grad, decay, mean, square *float32, blocks int, rate, epsilon float32)
 func sgdAVX512(weights, grad, decay, mean *float32, blocks int, rate, momentum float32)

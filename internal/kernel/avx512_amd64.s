@@ -6089,18 +6089,249 @@ at9:
 	VZEROUPPER
 	RET
 
-// func sigmoidAVX512(x *float32, xStep int, rows int, blocks int)
+// func eachAVX512(c *float32, a *float32, b *float32, cStep int, cColStep int, aStep int, aColStep int, bStep int, bColStep int, rows int, cols int, depth int, scale float32)
 // Requires: AVX, AVX512F
-TEXT ·sigmoidAVX512(SB), NOSPLIT, $0-32
-	MOVQ x+0(FP), AX
-	MOVQ rows+16(FP), BX
+TEXT ·eachAVX512(SB), NOSPLIT, $0-100
+	VBROADCASTSS scale+96(FP), Z0
+	MOVQ         c+0(FP), AX
+	MOVQ         a+8(FP), BX
+	MOVQ         aColStep+48(FP), CX
+	MOVQ         bStep+56(FP), DX
+	MOVQ         rows+72(FP), SI
 
-at2:
-	XORQ CX, CX
-	MOVQ blocks+24(FP), DX
+at6:
+	MOVQ AX, DI
+	MOVQ b+16(FP), R8
+	MOVQ cols+80(FP), R9
+
+at10:
+	VXORPS X1, X1, X1
+	MOVQ   BX, R10
+	MOVQ   R8, R11
+	MOVQ   depth+88(FP), R12
+
+at15:
+	VMOVUPS     (R10), Z2
+	VMOVUPS     (R11), Z3
+	VFMADD231PS Z3, Z2, Z1
+	LEAQ        (R10)(CX*1), R10
+	LEAQ        (R11)(DX*1), R11
+	DECQ        R12
+	JNZ         at15
+	VMULPS      Z0, Z1, Z1
+	VMOVUPS     Z1, (DI)
+	MOVQ        cColStep+32(FP), R10
+	LEAQ        (DI)(R10*1), DI
+	MOVQ        bColStep+64(FP), R10
+	LEAQ        (R8)(R10*1), R8
+	DECQ        R9
+	JNZ         at10
+	MOVQ        cStep+24(FP), DI
+	LEAQ        (AX)(DI*1), AX
+	MOVQ        aStep+40(FP), DI
+	LEAQ        (BX)(DI*1), BX
+	DECQ        SI
+	JNZ         at6
+	VZEROUPPER
+	RET
+
+// func mulAddAVX512(dst *float32, a *float32, b *float32, c *float32, dstStep int, aStep int, bStep int, cStep int, rows int, blocks int, scale float32)
+// Requires: AVX, AVX512F
+TEXT ·mulAddAVX512(SB), NOSPLIT, $0-84
+	VBROADCASTSS scale+80(FP), Z0
+	VBROADCASTSS bits30800000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), BX
+	MOVQ         b+16(FP), CX
+	MOVQ         c+24(FP), DX
+	MOVQ         rows+64(FP), SI
+
+at7:
+	XORQ DI, DI
+	MOVQ blocks+72(FP), R8
+
+at10:
+	VMOVUPS (BX)(DI*1), Z2
+	VMULPS  Z0, Z2, Z2
+	VMOVUPS (CX)(DI*1), Z3
+	VMULPS  Z3, Z2, Z2
+	VMOVUPS (DX)(DI*1), Z3
+	VADDPS  Z3, Z2, Z2
+	VADDPS  Z1, Z2, Z2
+	VSUBPS  Z1, Z2, Z2
+	VMOVUPS Z2, (AX)(DI*1)
+	ADDQ    $+64, DI
+	DECQ    R8
+	JNZ     at10
+	MOVQ    dstStep+32(FP), DI
+	LEAQ    (AX)(DI*1), AX
+	MOVQ    aStep+40(FP), DI
+	LEAQ    (BX)(DI*1), BX
+	MOVQ    bStep+48(FP), DI
+	LEAQ    (CX)(DI*1), CX
+	MOVQ    cStep+56(FP), DI
+	LEAQ    (DX)(DI*1), DX
+	DECQ    SI
+	JNZ     at7
+	VZEROUPPER
+	RET
+
+DATA bits30800000<>+0(SB)/4, $0x30800000
+GLOBL bits30800000<>(SB), RODATA|NOPTR, $4
+
+// func addAVX512(dst *float32, a *float32, b *float32, c *float32, dstStep int, aStep int, bStep int, cStep int, rows int, blocks int, scale float32)
+// Requires: AVX, AVX512F
+TEXT ·addAVX512(SB), NOSPLIT, $0-84
+	VBROADCASTSS scale+80(FP), Z0
+	VBROADCASTSS bits30800000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), BX
+	MOVQ         c+24(FP), CX
+	MOVQ         rows+64(FP), DX
+
+at6:
+	XORQ SI, SI
+	MOVQ blocks+72(FP), DI
+
+at9:
+	VMOVUPS (BX)(SI*1), Z2
+	VMULPS  Z0, Z2, Z2
+	VMOVUPS (CX)(SI*1), Z3
+	VADDPS  Z3, Z2, Z2
+	VADDPS  Z1, Z2, Z2
+	VSUBPS  Z1, Z2, Z2
+	VMOVUPS Z2, (AX)(SI*1)
+	ADDQ    $+64, SI
+	DECQ    DI
+	JNZ     at9
+	MOVQ    dstStep+32(FP), SI
+	LEAQ    (AX)(SI*1), AX
+	MOVQ    aStep+40(FP), SI
+	LEAQ    (BX)(SI*1), BX
+	MOVQ    cStep+56(FP), SI
+	LEAQ    (CX)(SI*1), CX
+	DECQ    DX
+	JNZ     at6
+	VZEROUPPER
+	RET
+
+// func mulAVX512(dst *float32, a *float32, b *float32, c *float32, dstStep int, aStep int, bStep int, cStep int, rows int, blocks int, scale float32)
+// Requires: AVX, AVX512F
+TEXT ·mulAVX512(SB), NOSPLIT, $0-84
+	VBROADCASTSS scale+80(FP), Z0
+	VBROADCASTSS bits30800000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), BX
+	MOVQ         b+16(FP), CX
+	MOVQ         rows+64(FP), DX
+
+at6:
+	XORQ SI, SI
+	MOVQ blocks+72(FP), DI
+
+at9:
+	VMOVUPS (BX)(SI*1), Z2
+	VMULPS  Z0, Z2, Z2
+	VMOVUPS (CX)(SI*1), Z3
+	VMULPS  Z3, Z2, Z2
+	VADDPS  Z1, Z2, Z2
+	VSUBPS  Z1, Z2, Z2
+	VMOVUPS Z2, (AX)(SI*1)
+	ADDQ    $+64, SI
+	DECQ    DI
+	JNZ     at9
+	MOVQ    dstStep+32(FP), SI
+	LEAQ    (AX)(SI*1), AX
+	MOVQ    aStep+40(FP), SI
+	LEAQ    (BX)(SI*1), BX
+	MOVQ    bStep+48(FP), SI
+	LEAQ    (CX)(SI*1), CX
+	DECQ    DX
+	JNZ     at6
+	VZEROUPPER
+	RET
+
+// func scaleAVX512(dst *float32, a *float32, b *float32, c *float32, dstStep int, aStep int, bStep int, cStep int, rows int, blocks int, scale float32)
+// Requires: AVX, AVX512F
+TEXT ·scaleAVX512(SB), NOSPLIT, $0-84
+	VBROADCASTSS scale+80(FP), Z0
+	VBROADCASTSS bits30800000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), BX
+	MOVQ         rows+64(FP), CX
 
 at5:
-	VMOVUPS      (AX)(CX*1), Z0
+	XORQ DX, DX
+	MOVQ blocks+72(FP), SI
+
+at8:
+	VMOVUPS (BX)(DX*1), Z2
+	VMULPS  Z0, Z2, Z2
+	VADDPS  Z1, Z2, Z2
+	VSUBPS  Z1, Z2, Z2
+	VMOVUPS Z2, (AX)(DX*1)
+	ADDQ    $+64, DX
+	DECQ    SI
+	JNZ     at8
+	MOVQ    dstStep+32(FP), DX
+	LEAQ    (AX)(DX*1), AX
+	MOVQ    aStep+40(FP), DX
+	LEAQ    (BX)(DX*1), BX
+	DECQ    CX
+	JNZ     at5
+	VZEROUPPER
+	RET
+
+// func inverseRootAVX512(dst *float32, src *float32, dstStep int, srcStep int, rows int, blocks int)
+// Requires: AVX, AVX512F
+TEXT ·inverseRootAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), BX
+	MOVQ rows+32(FP), CX
+
+at3:
+	XORQ DX, DX
+	MOVQ blocks+40(FP), SI
+
+at6:
+	VMOVUPS      (BX)(DX*1), Z0
+	VBROADCASTSS bits3f800000<>+0(SB), Z1
+	VBROADCASTSS bits3727c5ac<>+0(SB), Z2
+	VADDPS       Z2, Z0, Z0
+	VSQRTPS      Z0, Z0
+	VDIVPS       Z0, Z1, Z0
+	VMOVUPS      Z0, (AX)(DX*1)
+	ADDQ         $+64, DX
+	DECQ         SI
+	JNZ          at6
+	MOVQ         dstStep+16(FP), DX
+	LEAQ         (AX)(DX*1), AX
+	MOVQ         srcStep+24(FP), DX
+	LEAQ         (BX)(DX*1), BX
+	DECQ         CX
+	JNZ          at3
+	VZEROUPPER
+	RET
+
+DATA bits3f800000<>+0(SB)/4, $0x3f800000
+GLOBL bits3f800000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3727c5ac<>+0(SB)/4, $0x3727c5ac
+GLOBL bits3727c5ac<>(SB), RODATA|NOPTR, $4
+
+// func sigmoidAVX512(dst *float32, src *float32, dstStep int, srcStep int, rows int, blocks int)
+// Requires: AVX, AVX512F
+TEXT ·sigmoidAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), BX
+	MOVQ rows+32(FP), CX
+
+at3:
+	XORQ DX, DX
+	MOVQ blocks+40(FP), SI
+
+at6:
+	VMOVUPS      (BX)(DX*1), Z0
 	VXORPS       X1, X1, X1
 	VSUBPS       Z0, Z1, Z0
 	VBROADCASTSS bitsc2200000<>+0(SB), Z1
@@ -6134,14 +6365,16 @@ at5:
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VADDPS       Z1, Z0, Z1
 	VDIVPS       Z1, Z0, Z0
-	VMOVUPS      Z0, (AX)(CX*1)
-	ADDQ         $+64, CX
-	DECQ         DX
-	JNZ          at5
-	MOVQ         xStep+8(FP), CX
-	LEAQ         (AX)(CX*1), AX
-	DECQ         BX
-	JNZ          at2
+	VMOVUPS      Z0, (AX)(DX*1)
+	ADDQ         $+64, DX
+	DECQ         SI
+	JNZ          at6
+	MOVQ         dstStep+16(FP), DX
+	LEAQ         (AX)(DX*1), AX
+	MOVQ         srcStep+24(FP), DX
+	LEAQ         (BX)(DX*1), BX
+	DECQ         CX
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -6181,21 +6414,19 @@ GLOBL bits3e2aaaab<>(SB), RODATA|NOPTR, $4
 DATA bits3f000000<>+0(SB)/4, $0x3f000000
 GLOBL bits3f000000<>(SB), RODATA|NOPTR, $4
 
-DATA bits3f800000<>+0(SB)/4, $0x3f800000
-GLOBL bits3f800000<>(SB), RODATA|NOPTR, $4
-
-// func tanhAVX512(x *float32, xStep int, rows int, blocks int)
+// func tanhAVX512(dst *float32, src *float32, dstStep int, srcStep int, rows int, blocks int)
 // Requires: AVX, AVX512F
-TEXT ·tanhAVX512(SB), NOSPLIT, $0-32
-	MOVQ x+0(FP), AX
-	MOVQ rows+16(FP), BX
+TEXT ·tanhAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), BX
+	MOVQ rows+32(FP), CX
 
-at2:
-	XORQ CX, CX
-	MOVQ blocks+24(FP), DX
+at3:
+	XORQ DX, DX
+	MOVQ blocks+40(FP), SI
 
-at5:
-	VMOVUPS      (AX)(CX*1), Z0
+at6:
+	VMOVUPS      (BX)(DX*1), Z0
 	VADDPS       Z0, Z0, Z0
 	VBROADCASTSS bitsc2200000<>+0(SB), Z1
 	VMAXPS       Z0, Z1, Z0
@@ -6230,14 +6461,16 @@ at5:
 	VBROADCASTSS bits40000000<>+0(SB), Z0
 	VADDPS       Z0, Z2, Z0
 	VDIVPS       Z0, Z2, Z0
-	VMOVUPS      Z0, (AX)(CX*1)
-	ADDQ         $+64, CX
-	DECQ         DX
-	JNZ          at5
-	MOVQ         xStep+8(FP), CX
-	LEAQ         (AX)(CX*1), AX
-	DECQ         BX
-	JNZ          at2
+	VMOVUPS      Z0, (AX)(DX*1)
+	ADDQ         $+64, DX
+	DECQ         SI
+	JNZ          at6
+	MOVQ         dstStep+16(FP), DX
+	LEAQ         (AX)(DX*1), AX
+	MOVQ         srcStep+24(FP), DX
+	LEAQ         (BX)(DX*1), BX
+	DECQ         CX
+	JNZ          at3
 	VZEROUPPER
 	RET
 
@@ -6397,6 +6630,113 @@ GLOBL bits33800000<>(SB), RODATA|NOPTR, $4
 DATA bits00000010<>+0(SB)/4, $0x00000010
 GLOBL bits00000010<>(SB), RODATA|NOPTR, $4
 
+// func jitterAVX512(x *float32, ramp *uint32, xStep int, rows int, blocks int, gain float32, key uint32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·jitterAVX512(SB), NOSPLIT, $0-48
+	VBROADCASTSS gain+40(FP), Z0
+	MOVQ         ramp+8(FP), AX
+	VMOVUPS      (AX), Z1
+	VBROADCASTSS key+44(FP), Z2
+	VPADDD       Z2, Z1, Z1
+	MOVQ         x+0(FP), AX
+	MOVQ         rows+24(FP), BX
+
+at7:
+	XORQ CX, CX
+	MOVQ blocks+32(FP), DX
+
+at10:
+	VBROADCASTSS bitsc0000000<>+0(SB), Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VPADDD       Z3, Z1, Z3
+	VPSRLD       $0x10, Z3, Z4
+	VXORPS       Z4, Z3, Z3
+	VBROADCASTSS bits7feb352d<>+0(SB), Z4
+	VPMULLD      Z4, Z3, Z3
+	VPSRLD       $0x0f, Z3, Z4
+	VXORPS       Z4, Z3, Z3
+	VBROADCASTSS bits846ca68b<>+0(SB), Z4
+	VPMULLD      Z4, Z3, Z3
+	VBROADCASTSS bits33800000<>+0(SB), Z4
+	VPSRLD       $0x08, Z3, Z3
+	VCVTDQ2PS    Z3, Z3
+	VFMADD231PS  Z4, Z3, Z4
+	VADDPS       Z4, Z2, Z2
+	VBROADCASTSS bits9e3779b9<>+0(SB), Z3
+	VPADDD       Z3, Z1, Z3
+	VPSRLD       $0x10, Z3, Z4
+	VXORPS       Z4, Z3, Z3
+	VBROADCASTSS bits7feb352d<>+0(SB), Z4
+	VPMULLD      Z4, Z3, Z3
+	VPSRLD       $0x0f, Z3, Z4
+	VXORPS       Z4, Z3, Z3
+	VBROADCASTSS bits846ca68b<>+0(SB), Z4
+	VPMULLD      Z4, Z3, Z3
+	VBROADCASTSS bits33800000<>+0(SB), Z4
+	VPSRLD       $0x08, Z3, Z3
+	VCVTDQ2PS    Z3, Z3
+	VFMADD231PS  Z4, Z3, Z4
+	VADDPS       Z4, Z2, Z2
+	VBROADCASTSS bits3c6ef372<>+0(SB), Z3
+	VPADDD       Z3, Z1, Z3
+	VPSRLD       $0x10, Z3, Z4
+	VXORPS       Z4, Z3, Z3
+	VBROADCASTSS bits7feb352d<>+0(SB), Z4
+	VPMULLD      Z4, Z3, Z3
+	VPSRLD       $0x0f, Z3, Z4
+	VXORPS       Z4, Z3, Z3
+	VBROADCASTSS bits846ca68b<>+0(SB), Z4
+	VPMULLD      Z4, Z3, Z3
+	VBROADCASTSS bits33800000<>+0(SB), Z4
+	VPSRLD       $0x08, Z3, Z3
+	VCVTDQ2PS    Z3, Z3
+	VFMADD231PS  Z4, Z3, Z4
+	VADDPS       Z4, Z2, Z2
+	VBROADCASTSS bitsdaa66d2b<>+0(SB), Z3
+	VPADDD       Z3, Z1, Z3
+	VPSRLD       $0x10, Z3, Z4
+	VXORPS       Z4, Z3, Z3
+	VBROADCASTSS bits7feb352d<>+0(SB), Z4
+	VPMULLD      Z4, Z3, Z3
+	VPSRLD       $0x0f, Z3, Z4
+	VXORPS       Z4, Z3, Z3
+	VBROADCASTSS bits846ca68b<>+0(SB), Z4
+	VPMULLD      Z4, Z3, Z3
+	VBROADCASTSS bits33800000<>+0(SB), Z4
+	VPSRLD       $0x08, Z3, Z3
+	VCVTDQ2PS    Z3, Z3
+	VFMADD231PS  Z4, Z3, Z4
+	VADDPS       Z4, Z2, Z2
+	VMOVUPS      (AX)(CX*1), Z3
+	VFMADD231PS  Z2, Z0, Z3
+	VMOVUPS      Z3, (AX)(CX*1)
+	VBROADCASTSS bits00000010<>+0(SB), Z2
+	VPADDD       Z2, Z1, Z1
+	ADDQ         $+64, CX
+	DECQ         DX
+	JNZ          at10
+	MOVQ         xStep+16(FP), CX
+	LEAQ         (AX)(CX*1), AX
+	DECQ         BX
+	JNZ          at7
+	VZEROUPPER
+	RET
+
+DATA bitsc0000000<>+0(SB)/4, $0xc0000000
+GLOBL bitsc0000000<>(SB), RODATA|NOPTR, $4
+
+DATA bits00000000<>+0(SB)/4, $0x00000000
+GLOBL bits00000000<>(SB), RODATA|NOPTR, $4
+
+DATA bits9e3779b9<>+0(SB)/4, $0x9e3779b9
+GLOBL bits9e3779b9<>(SB), RODATA|NOPTR, $4
+
+DATA bits3c6ef372<>+0(SB)/4, $0x3c6ef372
+GLOBL bits3c6ef372<>(SB), RODATA|NOPTR, $4
+
+DATA bitsdaa66d2b<>+0(SB)/4, $0xdaa66d2b
+GLOBL bitsdaa66d2b<>(SB), RODATA|NOPTR, $4
+
 // func softmaxAVX512(x *float32, xStep int, rows int, blocks int)
 // Requires: AVX, AVX512F
 TEXT ·softmaxAVX512(SB), NOSPLIT, $0-32
@@ -6474,11 +6814,14 @@ at54:
 	VZEROUPPER
 	RET
 
-// func squaredLossAVX512(output *float32, grad *float32, target *float32, weight *float32, total *float32, blocks int, scale float32)
+// func huberLossAVX512(output *float32, grad *float32, target *float32, weight *float32, total *float32, blocks int, limit float32, scale float32)
 // Requires: AVX, AVX512F
-TEXT ·squaredLossAVX512(SB), NOSPLIT, $0-52
-	VBROADCASTSS scale+48(FP), Z0
+TEXT ·huberLossAVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSS scale+52(FP), Z0
 	VBROADCASTSS bits3f000000<>+0(SB), Z1
+	VBROADCASTSS limit+48(FP), Z2
+	VXORPS       X3, X3, X3
+	VSUBPS       Z2, Z3, Z3
 	MOVQ         output+0(FP), AX
 	MOVQ         grad+8(FP), BX
 	MOVQ         target+16(FP), CX
@@ -6487,21 +6830,24 @@ TEXT ·squaredLossAVX512(SB), NOSPLIT, $0-52
 	XORQ         DI, DI
 	MOVQ         blocks+40(FP), R8
 
-at9:
-	VMOVUPS     (AX)(DI*1), Z2
-	VMOVUPS     (CX)(DI*1), Z3
-	VSUBPS      Z3, Z2, Z2
-	VMOVUPS     (DX)(DI*1), Z3
-	VMULPS      Z2, Z3, Z3
-	VMULPS      Z0, Z3, Z4
-	VMOVUPS     Z4, (BX)(DI*1)
-	VMOVUPS     (SI)(DI*1), Z4
-	VMULPS      Z1, Z2, Z2
-	VFMADD231PS Z2, Z3, Z4
-	VMOVUPS     Z4, (SI)(DI*1)
+at12:
+	VMOVUPS     (AX)(DI*1), Z4
+	VMOVUPS     (CX)(DI*1), Z5
+	VSUBPS      Z5, Z4, Z4
+	VMAXPS      Z4, Z3, Z5
+	VMINPS      Z5, Z2, Z5
+	VMOVUPS     (DX)(DI*1), Z6
+	VMULPS      Z5, Z6, Z6
+	VMULPS      Z0, Z6, Z7
+	VMOVUPS     Z7, (BX)(DI*1)
+	VMOVUPS     (SI)(DI*1), Z7
+	VMULPS      Z1, Z5, Z5
+	VSUBPS      Z5, Z4, Z4
+	VFMADD231PS Z4, Z6, Z7
+	VMOVUPS     Z7, (SI)(DI*1)
 	ADDQ        $+64, DI
 	DECQ        R8
-	JNZ         at9
+	JNZ         at12
 	VZEROUPPER
 	RET
 
@@ -6675,9 +7021,6 @@ GLOBL bits3f7fbe77<>(SB), RODATA|NOPTR, $4
 
 DATA bits3a83126f<>+0(SB)/4, $0x3a83126f
 GLOBL bits3a83126f<>(SB), RODATA|NOPTR, $4
-
-DATA bits30800000<>+0(SB)/4, $0x30800000
-GLOBL bits30800000<>(SB), RODATA|NOPTR, $4
 
 DATA bits08a6274c<>+0(SB)/4, $0x08a6274c
 GLOBL bits08a6274c<>(SB), RODATA|NOPTR, $4

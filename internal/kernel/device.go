@@ -32,18 +32,34 @@ type Device interface {
 
 	// NewIndex returns the row numbers 0 to n-1.
 	NewIndex(n int) *Index
-	// WriteIndex sets dst to as many row numbers, each from 0 to n-1.
+	// WriteIndex sets dst to as many row numbers, none of them negative.
 	WriteIndex(dst *Index, rows []int32)
 	// Shuffle permutes the index, in the same way for the same key.
 	Shuffle(index *Index, key uint64)
 	// Gather makes a batch: column j of dst becomes row index[from+j] of the
-	// table for j < count, and the padding after them becomes 0.
+	// table for j < count, and the padding after them becomes 0. It takes the
+	// table's first columns, as many as dst has rows: a multiple of Lanes.
 	Gather(dst, table *Matrix, index *Index, from, count int)
+
+	// Embed sets column j of dst to the sum of the rows of vectors that column
+	// j of ids names. A negative id names none.
+	Embed(dst, vectors, ids *Matrix)
+	// EmbedT is its transpose: it sets each row of vectors to the sum of the
+	// columns of src that name it.
+	EmbedT(vectors, src, ids *Matrix)
 
 	// MatMul sets c = f(a·b). Only a may be a transposed or reshaped view.
 	MatMul(c, a, b *Matrix, f Activation)
 	// MatMulT sets c = a·bᵀ, which sums over a batch. Only c may be a reshaped view.
 	MatMulT(c, a, b *Matrix)
+	// MatMulEach sets c = scale·a·b for each example.
+	MatMulEach(c, a, b *Each, scale float32)
+
+	// MulAdd sets dst = scale·a·b + c, cell by cell, and to 0 where that is
+	// tiny. A nil b stands for ones, and a nil c for zeros. dst may be an operand.
+	MulAdd(dst *Matrix, scale float32, a, b, c *Matrix)
+	// Activate sets dst = f(src), for Sigmoid, Tanh or InverseRoot. dst may be src.
+	Activate(dst, src *Matrix, f Activation)
 	// Derive multiplies grad, in place, by the slope of f where f gave y.
 	Derive(grad, y *Matrix, f Activation)
 	// MatMulDerive is MatMul with no activation, then Derive of c, in one pass where it can be.
@@ -51,12 +67,15 @@ type Device interface {
 	// Dropout copies src to dst, zeroing about a share rate of its cells and
 	// dividing the others by 1-rate. The same key and shape pick the same cells.
 	Dropout(dst, src *Matrix, rate float32, key uint32)
+	// Jitter adds nearly normal noise to x: the same for the same key and shape.
+	Jitter(x *Matrix, deviation float32, key uint32)
 	// Softmax turns each column of logits into probabilities, in place. None
 	// falls below exp(-MaxExponent) times the largest.
 	Softmax(x *Matrix)
 
-	// SquaredLoss judges one row of forecasts by half their squared error.
-	SquaredLoss(l *Loss, scale float32)
+	// HuberLoss judges one row of forecasts by half their squared error, which
+	// goes on as a straight line where the error passes limit. That may be infinite.
+	HuberLoss(l *Loss, limit, scale float32)
 	// CrossEntropy judges probabilities by -log of the target class's. Its
 	// gradient is with respect to the logits that Softmax was given.
 	CrossEntropy(l *Loss, scale float32)
@@ -79,7 +98,11 @@ const (
 	ReLU
 	Sigmoid
 	Tanh
+	InverseRoot // 1/√(x + Epsilon), for Activate alone
 )
+
+// Epsilon keeps the inverse root of a variance finite.
+const Epsilon = 1e-5
 
 // Loss holds the operands of a loss over a batch. Target, Weight and Total are single rows.
 type Loss struct {
@@ -108,7 +131,7 @@ const (
 const (
 	// MaxExponent bounds the size of the argument of every exponential.
 	MaxExponent = 40
-	// Optimisers add coarsener to a value and take it away again, which leaves
+	// Optimisers and MulAdd add coarsener to a value and take it away again, which leaves
 	// either 0 or over 1e-17, whose square is still a normal number.
 	coarsener = 0x1p-30
 	// leastSquare is added to Adam's average of squares at each step.

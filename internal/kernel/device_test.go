@@ -147,6 +147,37 @@ func TestDropoutKeepsTheMean(t *testing.T) {
 	})
 }
 
+func TestJitterHasItsDeviation(t *testing.T) {
+	const rows, cols = 100, 400
+	onEachPath(t, func(t *testing.T, d Device) {
+		x, cells := d.New(rows, cols), make([]float32, rows*cols)
+		d.Jitter(x, 2, 12345)
+		d.Read(cells, x)
+		var mean, variance, neighbours float64
+		for i, v := range cells {
+			share := float64(v) / (rows * cols)
+			mean, variance, neighbours = mean+share, variance+share*float64(v), neighbours+share*float64(cells[(i+1)%len(cells)])
+		}
+		// The tolerances are about four standard errors.
+		if !near(mean, 0, 0.04, 0) || !near(variance, 4, 0.11, 0) || !near(neighbours, 0, 0.08, 0) {
+			t.Errorf("mean %v, variance %v, covariance of neighbours %v", mean, variance, neighbours)
+		}
+	})
+}
+
+func TestEmbedPoolsByHand(t *testing.T) {
+	onEachPath(t, func(t *testing.T, d Device) {
+		vectors, batch := rowsOf(d, []float32{0, 0, 1, 2, 10, 20}).Reshape(0, 3, 2), d.New(2, Lanes)
+		ids := rowsOf(d, []float32{1, 2}, []float32{2, -1})
+		d.Embed(batch, vectors, ids)
+		pooled := slices.Concat(batch.row(0)[:2], batch.row(1)[:2])
+		d.EmbedT(vectors, batch, ids)
+		if !slices.Equal(pooled, []float32{11, 10, 22, 20}) || !slices.Equal(vectors.cells[:6], []float32{0, 0, 11, 22, 21, 42}) {
+			t.Errorf("pooled %v, and back %v", pooled, vectors.cells[:6])
+		}
+	})
+}
+
 func TestShuffleIsUniform(t *testing.T) {
 	const each = 400
 	for n, orders := range []int{1, 1, 2, 6, 24, 120} {
@@ -174,7 +205,8 @@ func TestWrongShapesPanic(t *testing.T) {
 		for name, misuse := range map[string]func(){
 			"ragged matrix":   func() { d.New(1, Lanes+1) },
 			"wider view":      func() { one.SetCols(2 * Lanes) },
-			"row past end":    func() { d.WriteIndex(d.NewIndex(1), []int32{1}) },
+			"negative row":    func() { d.WriteIndex(d.NewIndex(1), []int32{-1}) },
+			"unknown id":      func() { d.Embed(one, wide.Reshape(0, 2, 1), rowsOf(d, []float32{2})) },
 			"index too long":  func() { d.Gather(d.New(Lanes, Lanes), two, d.NewIndex(3), 0, 1) },
 			"inner size":      func() { d.MatMul(two, two, two, Identity) },
 			"result size":     func() { d.MatMulT(two, two, two) },

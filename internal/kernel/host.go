@@ -1,6 +1,9 @@
 package kernel
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // host is the part of a device that every CPU shares: matrices in Go's memory.
 type host struct{}
@@ -26,15 +29,47 @@ func (host) NewIndex(n int) *Index {
 	for i := range rows {
 		rows[i] = int32(i)
 	}
-	return &Index{rows}
+	return &Index{rows, n}
 }
 
 func (host) WriteIndex(dst *Index, rows []int32) {
 	require(len(rows) == len(dst.rows))
+	var highest uint32
 	for _, r := range rows {
-		require(uint(r) < uint(len(rows)))
+		highest = max(highest, uint32(r))
 	}
+	require(highest < math.MaxInt32)
+	dst.need = int(highest) + 1
 	copy(dst.rows, rows)
+}
+
+func (host) Embed(dst, vectors, ids *Matrix) {
+	checkEmbed(dst, vectors, ids)
+	clearPadding(dst, 0)
+	for k := range ids.shape.Rows {
+		for j, id := range ids.row(k) {
+			if id >= 0 {
+				for i, x := range vectors.Slice(int(id), int(id)+1).row(0) {
+					dst.cells[i*dst.rowStep+j] += x
+				}
+			}
+		}
+	}
+}
+
+func (host) EmbedT(vectors, src, ids *Matrix) {
+	checkEmbed(src, vectors, ids)
+	clearPadding(vectors, 0)
+	for k := range ids.shape.Rows {
+		for j, id := range ids.row(k) {
+			if id >= 0 {
+				sum := vectors.Slice(int(id), int(id)+1).row(0)
+				for i := range sum {
+					sum[i] += src.cells[i*src.rowStep+j]
+				}
+			}
+		}
+	}
 }
 
 // Shuffle is Fisher and Yates's. It would otherwise cost as much as a small

@@ -30,6 +30,26 @@ func (m *Matrix) Slice(from, to int) *Matrix {
 	return &view
 }
 
+// Columns returns a view on the columns in the half-open range. It is a batch
+// only if both ends are multiples of [Lanes].
+func (m *Matrix) Columns(from, to int) *Matrix {
+	require(0 <= from && from < to && to <= m.shape.Cols)
+	view := *m
+	view.shape.Cols, view.widest, view.cells = to-from, 0, m.cells[from*m.colStep:]
+	if m.widest > 0 && (from|to)%Lanes == 0 {
+		view.widest = to - from
+	}
+	return &view
+}
+
+// Repeat returns a view, for reading only, in which a single row appears that many times.
+func (m *Matrix) Repeat(rows int) *Matrix {
+	require(m.shape.Rows == 1 && rows > 0)
+	view := *m
+	view.shape.Rows, view.rowStep = rows, 0
+	return &view
+}
+
 // Reshape returns a row-major view on cells of a single row, from column at on.
 func (m *Matrix) Reshape(at, rows, cols int) *Matrix {
 	require(m.shape.Rows == 1 && m.colStep == 1 && rows > 0 && cols > 0 && at+rows*cols <= m.shape.Cols)
@@ -58,8 +78,28 @@ func (m *Matrix) is(rows, cols int) bool {
 	return m.shape.Rows == rows && m.shape.Cols == cols && m.widest > 0
 }
 
+// Each is a view in which every example has a small matrix of its own.
+type Each struct {
+	first Matrix // the first example's; the next one's cells are next to its cells
+	width int    // the number of examples
+}
+
+// Each returns the view of batches of that width, set side by side: cell (i, k)
+// of example j is in row i and column k·width + j.
+func (m *Matrix) Each(width int) *Each {
+	require(m.widest > 0 && width > 0 && width%Lanes == 0 && m.shape.Cols%width == 0)
+	shape := Shape{m.shape.Fits, m.shape.Rows, m.shape.Cols / width}
+	return &Each{Matrix{shape: shape, rowStep: m.rowStep, colStep: width, cells: m.cells}, width}
+}
+
+// T returns the view in which each example's matrix is transposed.
+func (e *Each) T() *Each { return &Each{*e.first.T(), e.width} }
+
 // Index is a list of row numbers that only its device can reach.
-type Index struct{ rows []int32 }
+type Index struct {
+	rows []int32
+	need int // the fewest rows of a table that has them all
+}
 
 // newMatrix starts every row on a cache line.
 func newMatrix(rows, cols int) *Matrix {
@@ -82,7 +122,22 @@ func require(ok bool) {
 // The checks below are all that stands between a wrong shape and a stray write by the assembly.
 
 func checkGather(dst, table *Matrix, index *Index, count int) {
-	require(dst.is(table.shape.Cols, Pad(count)) && table.widest > 0 && len(index.rows) <= table.shape.Rows)
+	require(dst.widest > 0 && dst.shape.Cols >= count && dst.shape.Rows%Lanes == 0)
+	require(table.widest > 0 && table.shape.Cols >= dst.shape.Rows && table.shape.Rows >= index.need)
+}
+
+func checkEmbed(batch, vectors, ids *Matrix) {
+	require(batch.is(vectors.shape.Cols, ids.shape.Cols) && ids.widest > 0 && vectors.colStep == 1)
+}
+
+func checkMatMulEach(c, a, b *Each) {
+	sc, sa, sb := c.first.shape, a.first.shape, b.first.shape
+	require(sc.Rows == sa.Rows && sc.Cols == sb.Cols && sa.Cols == sb.Rows && c.width == a.width && c.width == b.width)
+}
+
+func checkMulAdd(dst, a, b, c *Matrix) {
+	rows, cols := dst.shape.Rows, dst.shape.Cols
+	require(dst.widest > 0 && a.is(rows, cols) && (b == nil || b.is(rows, cols)) && (c == nil || c.is(rows, cols)))
 }
 
 func checkMatMul(c, a, b *Matrix) {

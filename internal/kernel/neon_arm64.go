@@ -22,14 +22,21 @@ var neon = kernels{
 		{dots4x1NEON, dots4x2NEON, dots4x3NEON, dots4x4NEON},
 	},
 	gather:        gatherNEON,
+	each:          eachNEON,
+	mulAdd:        mulAddNEON,
+	add:           addNEON,
+	mul:           mulNEON,
+	scale:         scaleNEON,
+	inverseRoot:   inverseRootNEON,
 	sigmoid:       sigmoidNEON,
 	tanh:          tanhNEON,
 	deriveReLU:    deriveReLUNEON,
 	deriveSigmoid: deriveSigmoidNEON,
 	deriveTanh:    deriveTanhNEON,
 	dropout:       dropoutNEON,
+	jitter:        jitterNEON,
 	softmax:       softmaxNEON,
-	squaredLoss:   squaredLossNEON,
+	huberLoss:     huberLossNEON,
 	crossEntropy:  crossEntropyNEON,
 	adam:          adamNEON,
 	sgd:           sgdNEON,
@@ -64,14 +71,21 @@ func dots4x2NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots4x3NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots4x4NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func gatherNEON(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
-func sigmoidNEON(x *float32, xStep, rows, blocks int)
-func tanhNEON(x *float32, xStep, rows, blocks int)
+func eachNEON(c, a, b *float32, cStep, cColStep, aStep, aColStep, bStep, bColStep, rows, cols, depth int, scale float32)
+func mulAddNEON(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+func addNEON(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+func mulNEON(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+func scaleNEON(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+func inverseRootNEON(dst, src *float32, dstStep, srcStep, rows, blocks int)
+func sigmoidNEON(dst, src *float32, dstStep, srcStep, rows, blocks int)
+func tanhNEON(dst, src *float32, dstStep, srcStep, rows, blocks int)
 func deriveReLUNEON(grad, y *float32, gradStep, yStep, rows, blocks int)
 func deriveSigmoidNEON(grad, y *float32, gradStep, yStep, rows, blocks int)
 func deriveTanhNEON(grad, y *float32, gradStep, yStep, rows, blocks int)
 func dropoutNEON(dst, src *float32, ramp *uint32, dstStep, srcStep, rows, blocks int, rate, gain float32, key uint32)
+func jitterNEON(x *float32, ramp *uint32, xStep, rows, blocks int, gain float32, key uint32)
 func softmaxNEON(x *float32, xStep, rows, blocks int)
-func squaredLossNEON(output, grad, target, weight, total *float32, blocks int, scale float32)
+func huberLossNEON(output, grad, target, weight, total *float32, blocks int, limit, scale float32)
 func crossEntropyNEON(output, grad, target, weight, total *float32, outputStep, gradStep, rows, blocks int, scale float32)
 func adamNEON(weights, grad, decay, mean, square *float32, blocks int, rate, epsilon float32)
 func sgdNEON(weights, grad, decay, mean *float32, blocks int, rate, momentum float32)

@@ -3874,240 +3874,649 @@ at9:
 	BNE at5
 	RET
 
-// func sigmoidNEON(x *float32, xStep, rows, blocks int)
-TEXT ·sigmoidNEON(SB), NOSPLIT, $0-32
-	MOVD x+0(FP), R0
-	MOVD rows+16(FP), R1
+// func eachNEON(c, a, b *float32, cStep, cColStep, aStep, aColStep, bStep, bColStep, rows, cols, depth int, scale float32)
+TEXT ·eachNEON(SB), NOSPLIT, $0-100
+	MOVWU scale+96(FP), R19
+	VDUP R19, V0.S4
+	MOVD c+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD aColStep+48(FP), R2
+	MOVD bStep+56(FP), R3
+	MOVD rows+72(FP), R4
 
-at2:
-	MOVD ZR, R2
-	MOVD blocks+24(FP), R3
+at6:
+	MOVD R0, R5
+	MOVD b+16(FP), R6
+	MOVD cols+80(FP), R7
 
-at5:
-	ADD R2<<0, R0, R19
-	FMOVQ 0(R19), F0
+at10:
 	VMOVI $0, V1.B16
-	WORD $0x4ea0d420 // fsub v0, v1, v0
-	MOVD $0xc2200000, R19
-	VDUP R19, V1.S4
-	WORD $0x4e21f400 // fmax v0, v0, v1
-	MOVD $0x42200000, R19
-	VDUP R19, V1.S4
-	WORD $0x4ea1f400 // fmin v0, v0, v1
-	MOVD $0x4b40007f, R19
-	VDUP R19, V1.S4
-	MOVD $0x3fb8aa3b, R19
-	VDUP R19, V2.S4
-	WORD $0x4e22cc01 // fmla v1, v0, v2
-	MOVD $0x4b40007f, R19
-	VDUP R19, V2.S4
-	WORD $0x4ea2d422 // fsub v2, v1, v2
-	MOVD $0xbf318000, R19
-	VDUP R19, V3.S4
-	WORD $0x4e23cc40 // fmla v0, v2, v3
-	MOVD $0x395e8083, R19
-	VDUP R19, V3.S4
-	WORD $0x4e23cc40 // fmla v0, v2, v3
-	MOVD $0x39500d01, R19
-	VDUP R19, V2.S4
-	MOVD $0x3ab60b61, R19
-	VDUP R19, V3.S4
-	WORD $0x4e20cc43 // fmla v3, v2, v0
-	MOVD $0x3c088889, R19
-	VDUP R19, V2.S4
-	WORD $0x4e20cc62 // fmla v2, v3, v0
-	MOVD $0x3d2aaaab, R19
-	VDUP R19, V3.S4
-	WORD $0x4e20cc43 // fmla v3, v2, v0
-	MOVD $0x3e2aaaab, R19
-	VDUP R19, V2.S4
-	WORD $0x4e20cc62 // fmla v2, v3, v0
-	MOVD $0x3f000000, R19
-	VDUP R19, V3.S4
-	WORD $0x4e20cc43 // fmla v3, v2, v0
-	WORD $0x4f375421 // shl v1, v1, #23
-	WORD $0x6e20dc02 // fmul v2, v0, v0
-	WORD $0x4e23cc40 // fmla v0, v2, v3
-	WORD $0x4e20cc21 // fmla v1, v1, v0
-	MOVD $0x3f800000, R19
-	VDUP R19, V0.S4
-	WORD $0x4e21d401 // fadd v1, v0, v1
-	WORD $0x6e21fc00 // fdiv v0, v0, v1
-	ADD R2<<0, R0, R19
-	FMOVQ F0, 0(R19)
-	ADD R2<<0, R0, R19
-	FMOVQ 16(R19), F0
-	VMOVI $0, V1.B16
-	WORD $0x4ea0d420 // fsub v0, v1, v0
-	MOVD $0xc2200000, R19
-	VDUP R19, V1.S4
-	WORD $0x4e21f400 // fmax v0, v0, v1
-	MOVD $0x42200000, R19
-	VDUP R19, V1.S4
-	WORD $0x4ea1f400 // fmin v0, v0, v1
-	MOVD $0x4b40007f, R19
-	VDUP R19, V1.S4
-	MOVD $0x3fb8aa3b, R19
-	VDUP R19, V2.S4
-	WORD $0x4e22cc01 // fmla v1, v0, v2
-	MOVD $0x4b40007f, R19
-	VDUP R19, V2.S4
-	WORD $0x4ea2d422 // fsub v2, v1, v2
-	MOVD $0xbf318000, R19
-	VDUP R19, V3.S4
-	WORD $0x4e23cc40 // fmla v0, v2, v3
-	MOVD $0x395e8083, R19
-	VDUP R19, V3.S4
-	WORD $0x4e23cc40 // fmla v0, v2, v3
-	MOVD $0x39500d01, R19
-	VDUP R19, V2.S4
-	MOVD $0x3ab60b61, R19
-	VDUP R19, V3.S4
-	WORD $0x4e20cc43 // fmla v3, v2, v0
-	MOVD $0x3c088889, R19
-	VDUP R19, V2.S4
-	WORD $0x4e20cc62 // fmla v2, v3, v0
-	MOVD $0x3d2aaaab, R19
-	VDUP R19, V3.S4
-	WORD $0x4e20cc43 // fmla v3, v2, v0
-	MOVD $0x3e2aaaab, R19
-	VDUP R19, V2.S4
-	WORD $0x4e20cc62 // fmla v2, v3, v0
-	MOVD $0x3f000000, R19
-	VDUP R19, V3.S4
-	WORD $0x4e20cc43 // fmla v3, v2, v0
-	WORD $0x4f375421 // shl v1, v1, #23
-	WORD $0x6e20dc02 // fmul v2, v0, v0
-	WORD $0x4e23cc40 // fmla v0, v2, v3
-	WORD $0x4e20cc21 // fmla v1, v1, v0
-	MOVD $0x3f800000, R19
-	VDUP R19, V0.S4
-	WORD $0x4e21d401 // fadd v1, v0, v1
-	WORD $0x6e21fc00 // fdiv v0, v0, v1
-	ADD R2<<0, R0, R19
-	FMOVQ F0, 16(R19)
-	ADD R2<<0, R0, R19
-	FMOVQ 32(R19), F0
-	VMOVI $0, V1.B16
-	WORD $0x4ea0d420 // fsub v0, v1, v0
-	MOVD $0xc2200000, R19
-	VDUP R19, V1.S4
-	WORD $0x4e21f400 // fmax v0, v0, v1
-	MOVD $0x42200000, R19
-	VDUP R19, V1.S4
-	WORD $0x4ea1f400 // fmin v0, v0, v1
-	MOVD $0x4b40007f, R19
-	VDUP R19, V1.S4
-	MOVD $0x3fb8aa3b, R19
-	VDUP R19, V2.S4
-	WORD $0x4e22cc01 // fmla v1, v0, v2
-	MOVD $0x4b40007f, R19
-	VDUP R19, V2.S4
-	WORD $0x4ea2d422 // fsub v2, v1, v2
-	MOVD $0xbf318000, R19
-	VDUP R19, V3.S4
-	WORD $0x4e23cc40 // fmla v0, v2, v3
-	MOVD $0x395e8083, R19
-	VDUP R19, V3.S4
-	WORD $0x4e23cc40 // fmla v0, v2, v3
-	MOVD $0x39500d01, R19
-	VDUP R19, V2.S4
-	MOVD $0x3ab60b61, R19
-	VDUP R19, V3.S4
-	WORD $0x4e20cc43 // fmla v3, v2, v0
-	MOVD $0x3c088889, R19
-	VDUP R19, V2.S4
-	WORD $0x4e20cc62 // fmla v2, v3, v0
-	MOVD $0x3d2aaaab, R19
-	VDUP R19, V3.S4
-	WORD $0x4e20cc43 // fmla v3, v2, v0
-	MOVD $0x3e2aaaab, R19
-	VDUP R19, V2.S4
-	WORD $0x4e20cc62 // fmla v2, v3, v0
-	MOVD $0x3f000000, R19
-	VDUP R19, V3.S4
-	WORD $0x4e20cc43 // fmla v3, v2, v0
-	WORD $0x4f375421 // shl v1, v1, #23
-	WORD $0x6e20dc02 // fmul v2, v0, v0
-	WORD $0x4e23cc40 // fmla v0, v2, v3
-	WORD $0x4e20cc21 // fmla v1, v1, v0
-	MOVD $0x3f800000, R19
-	VDUP R19, V0.S4
-	WORD $0x4e21d401 // fadd v1, v0, v1
-	WORD $0x6e21fc00 // fdiv v0, v0, v1
-	ADD R2<<0, R0, R19
-	FMOVQ F0, 32(R19)
-	ADD R2<<0, R0, R19
-	FMOVQ 48(R19), F0
-	VMOVI $0, V1.B16
-	WORD $0x4ea0d420 // fsub v0, v1, v0
-	MOVD $0xc2200000, R19
-	VDUP R19, V1.S4
-	WORD $0x4e21f400 // fmax v0, v0, v1
-	MOVD $0x42200000, R19
-	VDUP R19, V1.S4
-	WORD $0x4ea1f400 // fmin v0, v0, v1
-	MOVD $0x4b40007f, R19
-	VDUP R19, V1.S4
-	MOVD $0x3fb8aa3b, R19
-	VDUP R19, V2.S4
-	WORD $0x4e22cc01 // fmla v1, v0, v2
-	MOVD $0x4b40007f, R19
-	VDUP R19, V2.S4
-	WORD $0x4ea2d422 // fsub v2, v1, v2
-	MOVD $0xbf318000, R19
-	VDUP R19, V3.S4
-	WORD $0x4e23cc40 // fmla v0, v2, v3
-	MOVD $0x395e8083, R19
-	VDUP R19, V3.S4
-	WORD $0x4e23cc40 // fmla v0, v2, v3
-	MOVD $0x39500d01, R19
-	VDUP R19, V2.S4
-	MOVD $0x3ab60b61, R19
-	VDUP R19, V3.S4
-	WORD $0x4e20cc43 // fmla v3, v2, v0
-	MOVD $0x3c088889, R19
-	VDUP R19, V2.S4
-	WORD $0x4e20cc62 // fmla v2, v3, v0
-	MOVD $0x3d2aaaab, R19
-	VDUP R19, V3.S4
-	WORD $0x4e20cc43 // fmla v3, v2, v0
-	MOVD $0x3e2aaaab, R19
-	VDUP R19, V2.S4
-	WORD $0x4e20cc62 // fmla v2, v3, v0
-	MOVD $0x3f000000, R19
-	VDUP R19, V3.S4
-	WORD $0x4e20cc43 // fmla v3, v2, v0
-	WORD $0x4f375421 // shl v1, v1, #23
-	WORD $0x6e20dc02 // fmul v2, v0, v0
-	WORD $0x4e23cc40 // fmla v0, v2, v3
-	WORD $0x4e20cc21 // fmla v1, v1, v0
-	MOVD $0x3f800000, R19
-	VDUP R19, V0.S4
-	WORD $0x4e21d401 // fadd v1, v0, v1
-	WORD $0x6e21fc00 // fdiv v0, v0, v1
-	ADD R2<<0, R0, R19
-	FMOVQ F0, 48(R19)
-	ADD $64, R2
-	SUBS $1, R3
-	BNE at5
-	MOVD xStep+8(FP), R2
-	ADD R2, R0, R0
-	SUBS $1, R1
-	BNE at2
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD R1, R8
+	MOVD R6, R9
+	MOVD depth+88(FP), R10
+
+at18:
+	FMOVQ 0(R8), F5
+	FMOVQ 0(R9), F6
+	WORD $0x4e26cca1 // fmla v1, v5, v6
+	FMOVQ 16(R8), F5
+	FMOVQ 16(R9), F6
+	WORD $0x4e26cca2 // fmla v2, v5, v6
+	FMOVQ 32(R8), F5
+	FMOVQ 32(R9), F6
+	WORD $0x4e26cca3 // fmla v3, v5, v6
+	FMOVQ 48(R8), F5
+	FMOVQ 48(R9), F6
+	WORD $0x4e26cca4 // fmla v4, v5, v6
+	ADD R2, R8, R8
+	ADD R3, R9, R9
+	SUBS $1, R10
+	BNE at18
+	WORD $0x6e20dc21 // fmul v1, v1, v0
+	FMOVQ F1, 0(R5)
+	WORD $0x6e20dc41 // fmul v1, v2, v0
+	FMOVQ F1, 16(R5)
+	WORD $0x6e20dc61 // fmul v1, v3, v0
+	FMOVQ F1, 32(R5)
+	WORD $0x6e20dc81 // fmul v1, v4, v0
+	FMOVQ F1, 48(R5)
+	MOVD cColStep+32(FP), R8
+	ADD R8, R5, R5
+	MOVD bColStep+64(FP), R8
+	ADD R8, R6, R6
+	SUBS $1, R7
+	BNE at10
+	MOVD cStep+24(FP), R5
+	ADD R5, R0, R0
+	MOVD aStep+40(FP), R5
+	ADD R5, R1, R1
+	SUBS $1, R4
+	BNE at6
 	RET
 
-// func tanhNEON(x *float32, xStep, rows, blocks int)
-TEXT ·tanhNEON(SB), NOSPLIT, $0-32
-	MOVD x+0(FP), R0
-	MOVD rows+16(FP), R1
+// func mulAddNEON(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+TEXT ·mulAddNEON(SB), NOSPLIT, $0-84
+	MOVWU scale+80(FP), R19
+	VDUP R19, V0.S4
+	MOVD $0x30800000, R19
+	VDUP R19, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD b+16(FP), R2
+	MOVD c+24(FP), R3
+	MOVD rows+64(FP), R4
 
-at2:
-	MOVD ZR, R2
-	MOVD blocks+24(FP), R3
+at7:
+	MOVD ZR, R5
+	MOVD blocks+72(FP), R6
+
+at10:
+	ADD R5<<0, R1, R19
+	FMOVQ 0(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	ADD R5<<0, R2, R19
+	FMOVQ 0(R19), F3
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	ADD R5<<0, R3, R19
+	FMOVQ 0(R19), F3
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R5<<0, R0, R19
+	FMOVQ F2, 0(R19)
+	ADD R5<<0, R1, R19
+	FMOVQ 16(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	ADD R5<<0, R2, R19
+	FMOVQ 16(R19), F3
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	ADD R5<<0, R3, R19
+	FMOVQ 16(R19), F3
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R5<<0, R0, R19
+	FMOVQ F2, 16(R19)
+	ADD R5<<0, R1, R19
+	FMOVQ 32(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	ADD R5<<0, R2, R19
+	FMOVQ 32(R19), F3
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	ADD R5<<0, R3, R19
+	FMOVQ 32(R19), F3
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R5<<0, R0, R19
+	FMOVQ F2, 32(R19)
+	ADD R5<<0, R1, R19
+	FMOVQ 48(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	ADD R5<<0, R2, R19
+	FMOVQ 48(R19), F3
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	ADD R5<<0, R3, R19
+	FMOVQ 48(R19), F3
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R5<<0, R0, R19
+	FMOVQ F2, 48(R19)
+	ADD $64, R5
+	SUBS $1, R6
+	BNE at10
+	MOVD dstStep+32(FP), R5
+	ADD R5, R0, R0
+	MOVD aStep+40(FP), R5
+	ADD R5, R1, R1
+	MOVD bStep+48(FP), R5
+	ADD R5, R2, R2
+	MOVD cStep+56(FP), R5
+	ADD R5, R3, R3
+	SUBS $1, R4
+	BNE at7
+	RET
+
+// func addNEON(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+TEXT ·addNEON(SB), NOSPLIT, $0-84
+	MOVWU scale+80(FP), R19
+	VDUP R19, V0.S4
+	MOVD $0x30800000, R19
+	VDUP R19, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD c+24(FP), R2
+	MOVD rows+64(FP), R3
+
+at6:
+	MOVD ZR, R4
+	MOVD blocks+72(FP), R5
+
+at9:
+	ADD R4<<0, R1, R19
+	FMOVQ 0(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	ADD R4<<0, R2, R19
+	FMOVQ 0(R19), F3
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R4<<0, R0, R19
+	FMOVQ F2, 0(R19)
+	ADD R4<<0, R1, R19
+	FMOVQ 16(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	ADD R4<<0, R2, R19
+	FMOVQ 16(R19), F3
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R4<<0, R0, R19
+	FMOVQ F2, 16(R19)
+	ADD R4<<0, R1, R19
+	FMOVQ 32(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	ADD R4<<0, R2, R19
+	FMOVQ 32(R19), F3
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R4<<0, R0, R19
+	FMOVQ F2, 32(R19)
+	ADD R4<<0, R1, R19
+	FMOVQ 48(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	ADD R4<<0, R2, R19
+	FMOVQ 48(R19), F3
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R4<<0, R0, R19
+	FMOVQ F2, 48(R19)
+	ADD $64, R4
+	SUBS $1, R5
+	BNE at9
+	MOVD dstStep+32(FP), R4
+	ADD R4, R0, R0
+	MOVD aStep+40(FP), R4
+	ADD R4, R1, R1
+	MOVD cStep+56(FP), R4
+	ADD R4, R2, R2
+	SUBS $1, R3
+	BNE at6
+	RET
+
+// func mulNEON(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+TEXT ·mulNEON(SB), NOSPLIT, $0-84
+	MOVWU scale+80(FP), R19
+	VDUP R19, V0.S4
+	MOVD $0x30800000, R19
+	VDUP R19, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD b+16(FP), R2
+	MOVD rows+64(FP), R3
+
+at6:
+	MOVD ZR, R4
+	MOVD blocks+72(FP), R5
+
+at9:
+	ADD R4<<0, R1, R19
+	FMOVQ 0(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	ADD R4<<0, R2, R19
+	FMOVQ 0(R19), F3
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R4<<0, R0, R19
+	FMOVQ F2, 0(R19)
+	ADD R4<<0, R1, R19
+	FMOVQ 16(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	ADD R4<<0, R2, R19
+	FMOVQ 16(R19), F3
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R4<<0, R0, R19
+	FMOVQ F2, 16(R19)
+	ADD R4<<0, R1, R19
+	FMOVQ 32(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	ADD R4<<0, R2, R19
+	FMOVQ 32(R19), F3
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R4<<0, R0, R19
+	FMOVQ F2, 32(R19)
+	ADD R4<<0, R1, R19
+	FMOVQ 48(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	ADD R4<<0, R2, R19
+	FMOVQ 48(R19), F3
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R4<<0, R0, R19
+	FMOVQ F2, 48(R19)
+	ADD $64, R4
+	SUBS $1, R5
+	BNE at9
+	MOVD dstStep+32(FP), R4
+	ADD R4, R0, R0
+	MOVD aStep+40(FP), R4
+	ADD R4, R1, R1
+	MOVD bStep+48(FP), R4
+	ADD R4, R2, R2
+	SUBS $1, R3
+	BNE at6
+	RET
+
+// func scaleNEON(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+TEXT ·scaleNEON(SB), NOSPLIT, $0-84
+	MOVWU scale+80(FP), R19
+	VDUP R19, V0.S4
+	MOVD $0x30800000, R19
+	VDUP R19, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD rows+64(FP), R2
 
 at5:
-	ADD R2<<0, R0, R19
+	MOVD ZR, R3
+	MOVD blocks+72(FP), R4
+
+at8:
+	ADD R3<<0, R1, R19
+	FMOVQ 0(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R3<<0, R0, R19
+	FMOVQ F2, 0(R19)
+	ADD R3<<0, R1, R19
+	FMOVQ 16(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R3<<0, R0, R19
+	FMOVQ F2, 16(R19)
+	ADD R3<<0, R1, R19
+	FMOVQ 32(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R3<<0, R0, R19
+	FMOVQ F2, 32(R19)
+	ADD R3<<0, R1, R19
+	FMOVQ 48(R19), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	WORD $0x4e21d442 // fadd v2, v2, v1
+	WORD $0x4ea1d442 // fsub v2, v2, v1
+	ADD R3<<0, R0, R19
+	FMOVQ F2, 48(R19)
+	ADD $64, R3
+	SUBS $1, R4
+	BNE at8
+	MOVD dstStep+32(FP), R3
+	ADD R3, R0, R0
+	MOVD aStep+40(FP), R3
+	ADD R3, R1, R1
+	SUBS $1, R2
+	BNE at5
+	RET
+
+// func inverseRootNEON(dst, src *float32, dstStep, srcStep, rows, blocks int)
+TEXT ·inverseRootNEON(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD rows+32(FP), R2
+
+at3:
+	MOVD ZR, R3
+	MOVD blocks+40(FP), R4
+
+at6:
+	ADD R3<<0, R1, R19
+	FMOVQ 0(R19), F0
+	MOVD $0x3f800000, R19
+	VDUP R19, V1.S4
+	MOVD $0x3727c5ac, R19
+	VDUP R19, V2.S4
+	WORD $0x4e22d400 // fadd v0, v0, v2
+	WORD $0x6ea1f800 // fsqrt v0, v0
+	WORD $0x6e20fc20 // fdiv v0, v1, v0
+	ADD R3<<0, R0, R19
+	FMOVQ F0, 0(R19)
+	ADD R3<<0, R1, R19
+	FMOVQ 16(R19), F0
+	MOVD $0x3f800000, R19
+	VDUP R19, V1.S4
+	MOVD $0x3727c5ac, R19
+	VDUP R19, V2.S4
+	WORD $0x4e22d400 // fadd v0, v0, v2
+	WORD $0x6ea1f800 // fsqrt v0, v0
+	WORD $0x6e20fc20 // fdiv v0, v1, v0
+	ADD R3<<0, R0, R19
+	FMOVQ F0, 16(R19)
+	ADD R3<<0, R1, R19
+	FMOVQ 32(R19), F0
+	MOVD $0x3f800000, R19
+	VDUP R19, V1.S4
+	MOVD $0x3727c5ac, R19
+	VDUP R19, V2.S4
+	WORD $0x4e22d400 // fadd v0, v0, v2
+	WORD $0x6ea1f800 // fsqrt v0, v0
+	WORD $0x6e20fc20 // fdiv v0, v1, v0
+	ADD R3<<0, R0, R19
+	FMOVQ F0, 32(R19)
+	ADD R3<<0, R1, R19
+	FMOVQ 48(R19), F0
+	MOVD $0x3f800000, R19
+	VDUP R19, V1.S4
+	MOVD $0x3727c5ac, R19
+	VDUP R19, V2.S4
+	WORD $0x4e22d400 // fadd v0, v0, v2
+	WORD $0x6ea1f800 // fsqrt v0, v0
+	WORD $0x6e20fc20 // fdiv v0, v1, v0
+	ADD R3<<0, R0, R19
+	FMOVQ F0, 48(R19)
+	ADD $64, R3
+	SUBS $1, R4
+	BNE at6
+	MOVD dstStep+16(FP), R3
+	ADD R3, R0, R0
+	MOVD srcStep+24(FP), R3
+	ADD R3, R1, R1
+	SUBS $1, R2
+	BNE at3
+	RET
+
+// func sigmoidNEON(dst, src *float32, dstStep, srcStep, rows, blocks int)
+TEXT ·sigmoidNEON(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD rows+32(FP), R2
+
+at3:
+	MOVD ZR, R3
+	MOVD blocks+40(FP), R4
+
+at6:
+	ADD R3<<0, R1, R19
+	FMOVQ 0(R19), F0
+	VMOVI $0, V1.B16
+	WORD $0x4ea0d420 // fsub v0, v1, v0
+	MOVD $0xc2200000, R19
+	VDUP R19, V1.S4
+	WORD $0x4e21f400 // fmax v0, v0, v1
+	MOVD $0x42200000, R19
+	VDUP R19, V1.S4
+	WORD $0x4ea1f400 // fmin v0, v0, v1
+	MOVD $0x4b40007f, R19
+	VDUP R19, V1.S4
+	MOVD $0x3fb8aa3b, R19
+	VDUP R19, V2.S4
+	WORD $0x4e22cc01 // fmla v1, v0, v2
+	MOVD $0x4b40007f, R19
+	VDUP R19, V2.S4
+	WORD $0x4ea2d422 // fsub v2, v1, v2
+	MOVD $0xbf318000, R19
+	VDUP R19, V3.S4
+	WORD $0x4e23cc40 // fmla v0, v2, v3
+	MOVD $0x395e8083, R19
+	VDUP R19, V3.S4
+	WORD $0x4e23cc40 // fmla v0, v2, v3
+	MOVD $0x39500d01, R19
+	VDUP R19, V2.S4
+	MOVD $0x3ab60b61, R19
+	VDUP R19, V3.S4
+	WORD $0x4e20cc43 // fmla v3, v2, v0
+	MOVD $0x3c088889, R19
+	VDUP R19, V2.S4
+	WORD $0x4e20cc62 // fmla v2, v3, v0
+	MOVD $0x3d2aaaab, R19
+	VDUP R19, V3.S4
+	WORD $0x4e20cc43 // fmla v3, v2, v0
+	MOVD $0x3e2aaaab, R19
+	VDUP R19, V2.S4
+	WORD $0x4e20cc62 // fmla v2, v3, v0
+	MOVD $0x3f000000, R19
+	VDUP R19, V3.S4
+	WORD $0x4e20cc43 // fmla v3, v2, v0
+	WORD $0x4f375421 // shl v1, v1, #23
+	WORD $0x6e20dc02 // fmul v2, v0, v0
+	WORD $0x4e23cc40 // fmla v0, v2, v3
+	WORD $0x4e20cc21 // fmla v1, v1, v0
+	MOVD $0x3f800000, R19
+	VDUP R19, V0.S4
+	WORD $0x4e21d401 // fadd v1, v0, v1
+	WORD $0x6e21fc00 // fdiv v0, v0, v1
+	ADD R3<<0, R0, R19
+	FMOVQ F0, 0(R19)
+	ADD R3<<0, R1, R19
+	FMOVQ 16(R19), F0
+	VMOVI $0, V1.B16
+	WORD $0x4ea0d420 // fsub v0, v1, v0
+	MOVD $0xc2200000, R19
+	VDUP R19, V1.S4
+	WORD $0x4e21f400 // fmax v0, v0, v1
+	MOVD $0x42200000, R19
+	VDUP R19, V1.S4
+	WORD $0x4ea1f400 // fmin v0, v0, v1
+	MOVD $0x4b40007f, R19
+	VDUP R19, V1.S4
+	MOVD $0x3fb8aa3b, R19
+	VDUP R19, V2.S4
+	WORD $0x4e22cc01 // fmla v1, v0, v2
+	MOVD $0x4b40007f, R19
+	VDUP R19, V2.S4
+	WORD $0x4ea2d422 // fsub v2, v1, v2
+	MOVD $0xbf318000, R19
+	VDUP R19, V3.S4
+	WORD $0x4e23cc40 // fmla v0, v2, v3
+	MOVD $0x395e8083, R19
+	VDUP R19, V3.S4
+	WORD $0x4e23cc40 // fmla v0, v2, v3
+	MOVD $0x39500d01, R19
+	VDUP R19, V2.S4
+	MOVD $0x3ab60b61, R19
+	VDUP R19, V3.S4
+	WORD $0x4e20cc43 // fmla v3, v2, v0
+	MOVD $0x3c088889, R19
+	VDUP R19, V2.S4
+	WORD $0x4e20cc62 // fmla v2, v3, v0
+	MOVD $0x3d2aaaab, R19
+	VDUP R19, V3.S4
+	WORD $0x4e20cc43 // fmla v3, v2, v0
+	MOVD $0x3e2aaaab, R19
+	VDUP R19, V2.S4
+	WORD $0x4e20cc62 // fmla v2, v3, v0
+	MOVD $0x3f000000, R19
+	VDUP R19, V3.S4
+	WORD $0x4e20cc43 // fmla v3, v2, v0
+	WORD $0x4f375421 // shl v1, v1, #23
+	WORD $0x6e20dc02 // fmul v2, v0, v0
+	WORD $0x4e23cc40 // fmla v0, v2, v3
+	WORD $0x4e20cc21 // fmla v1, v1, v0
+	MOVD $0x3f800000, R19
+	VDUP R19, V0.S4
+	WORD $0x4e21d401 // fadd v1, v0, v1
+	WORD $0x6e21fc00 // fdiv v0, v0, v1
+	ADD R3<<0, R0, R19
+	FMOVQ F0, 16(R19)
+	ADD R3<<0, R1, R19
+	FMOVQ 32(R19), F0
+	VMOVI $0, V1.B16
+	WORD $0x4ea0d420 // fsub v0, v1, v0
+	MOVD $0xc2200000, R19
+	VDUP R19, V1.S4
+	WORD $0x4e21f400 // fmax v0, v0, v1
+	MOVD $0x42200000, R19
+	VDUP R19, V1.S4
+	WORD $0x4ea1f400 // fmin v0, v0, v1
+	MOVD $0x4b40007f, R19
+	VDUP R19, V1.S4
+	MOVD $0x3fb8aa3b, R19
+	VDUP R19, V2.S4
+	WORD $0x4e22cc01 // fmla v1, v0, v2
+	MOVD $0x4b40007f, R19
+	VDUP R19, V2.S4
+	WORD $0x4ea2d422 // fsub v2, v1, v2
+	MOVD $0xbf318000, R19
+	VDUP R19, V3.S4
+	WORD $0x4e23cc40 // fmla v0, v2, v3
+	MOVD $0x395e8083, R19
+	VDUP R19, V3.S4
+	WORD $0x4e23cc40 // fmla v0, v2, v3
+	MOVD $0x39500d01, R19
+	VDUP R19, V2.S4
+	MOVD $0x3ab60b61, R19
+	VDUP R19, V3.S4
+	WORD $0x4e20cc43 // fmla v3, v2, v0
+	MOVD $0x3c088889, R19
+	VDUP R19, V2.S4
+	WORD $0x4e20cc62 // fmla v2, v3, v0
+	MOVD $0x3d2aaaab, R19
+	VDUP R19, V3.S4
+	WORD $0x4e20cc43 // fmla v3, v2, v0
+	MOVD $0x3e2aaaab, R19
+	VDUP R19, V2.S4
+	WORD $0x4e20cc62 // fmla v2, v3, v0
+	MOVD $0x3f000000, R19
+	VDUP R19, V3.S4
+	WORD $0x4e20cc43 // fmla v3, v2, v0
+	WORD $0x4f375421 // shl v1, v1, #23
+	WORD $0x6e20dc02 // fmul v2, v0, v0
+	WORD $0x4e23cc40 // fmla v0, v2, v3
+	WORD $0x4e20cc21 // fmla v1, v1, v0
+	MOVD $0x3f800000, R19
+	VDUP R19, V0.S4
+	WORD $0x4e21d401 // fadd v1, v0, v1
+	WORD $0x6e21fc00 // fdiv v0, v0, v1
+	ADD R3<<0, R0, R19
+	FMOVQ F0, 32(R19)
+	ADD R3<<0, R1, R19
+	FMOVQ 48(R19), F0
+	VMOVI $0, V1.B16
+	WORD $0x4ea0d420 // fsub v0, v1, v0
+	MOVD $0xc2200000, R19
+	VDUP R19, V1.S4
+	WORD $0x4e21f400 // fmax v0, v0, v1
+	MOVD $0x42200000, R19
+	VDUP R19, V1.S4
+	WORD $0x4ea1f400 // fmin v0, v0, v1
+	MOVD $0x4b40007f, R19
+	VDUP R19, V1.S4
+	MOVD $0x3fb8aa3b, R19
+	VDUP R19, V2.S4
+	WORD $0x4e22cc01 // fmla v1, v0, v2
+	MOVD $0x4b40007f, R19
+	VDUP R19, V2.S4
+	WORD $0x4ea2d422 // fsub v2, v1, v2
+	MOVD $0xbf318000, R19
+	VDUP R19, V3.S4
+	WORD $0x4e23cc40 // fmla v0, v2, v3
+	MOVD $0x395e8083, R19
+	VDUP R19, V3.S4
+	WORD $0x4e23cc40 // fmla v0, v2, v3
+	MOVD $0x39500d01, R19
+	VDUP R19, V2.S4
+	MOVD $0x3ab60b61, R19
+	VDUP R19, V3.S4
+	WORD $0x4e20cc43 // fmla v3, v2, v0
+	MOVD $0x3c088889, R19
+	VDUP R19, V2.S4
+	WORD $0x4e20cc62 // fmla v2, v3, v0
+	MOVD $0x3d2aaaab, R19
+	VDUP R19, V3.S4
+	WORD $0x4e20cc43 // fmla v3, v2, v0
+	MOVD $0x3e2aaaab, R19
+	VDUP R19, V2.S4
+	WORD $0x4e20cc62 // fmla v2, v3, v0
+	MOVD $0x3f000000, R19
+	VDUP R19, V3.S4
+	WORD $0x4e20cc43 // fmla v3, v2, v0
+	WORD $0x4f375421 // shl v1, v1, #23
+	WORD $0x6e20dc02 // fmul v2, v0, v0
+	WORD $0x4e23cc40 // fmla v0, v2, v3
+	WORD $0x4e20cc21 // fmla v1, v1, v0
+	MOVD $0x3f800000, R19
+	VDUP R19, V0.S4
+	WORD $0x4e21d401 // fadd v1, v0, v1
+	WORD $0x6e21fc00 // fdiv v0, v0, v1
+	ADD R3<<0, R0, R19
+	FMOVQ F0, 48(R19)
+	ADD $64, R3
+	SUBS $1, R4
+	BNE at6
+	MOVD dstStep+16(FP), R3
+	ADD R3, R0, R0
+	MOVD srcStep+24(FP), R3
+	ADD R3, R1, R1
+	SUBS $1, R2
+	BNE at3
+	RET
+
+// func tanhNEON(dst, src *float32, dstStep, srcStep, rows, blocks int)
+TEXT ·tanhNEON(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD rows+32(FP), R2
+
+at3:
+	MOVD ZR, R3
+	MOVD blocks+40(FP), R4
+
+at6:
+	ADD R3<<0, R1, R19
 	FMOVQ 0(R19), F0
 	WORD $0x4e20d400 // fadd v0, v0, v0
 	MOVD $0xc2200000, R19
@@ -4158,9 +4567,9 @@ at5:
 	VDUP R19, V0.S4
 	WORD $0x4e20d440 // fadd v0, v2, v0
 	WORD $0x6e20fc40 // fdiv v0, v2, v0
-	ADD R2<<0, R0, R19
+	ADD R3<<0, R0, R19
 	FMOVQ F0, 0(R19)
-	ADD R2<<0, R0, R19
+	ADD R3<<0, R1, R19
 	FMOVQ 16(R19), F0
 	WORD $0x4e20d400 // fadd v0, v0, v0
 	MOVD $0xc2200000, R19
@@ -4211,9 +4620,9 @@ at5:
 	VDUP R19, V0.S4
 	WORD $0x4e20d440 // fadd v0, v2, v0
 	WORD $0x6e20fc40 // fdiv v0, v2, v0
-	ADD R2<<0, R0, R19
+	ADD R3<<0, R0, R19
 	FMOVQ F0, 16(R19)
-	ADD R2<<0, R0, R19
+	ADD R3<<0, R1, R19
 	FMOVQ 32(R19), F0
 	WORD $0x4e20d400 // fadd v0, v0, v0
 	MOVD $0xc2200000, R19
@@ -4264,9 +4673,9 @@ at5:
 	VDUP R19, V0.S4
 	WORD $0x4e20d440 // fadd v0, v2, v0
 	WORD $0x6e20fc40 // fdiv v0, v2, v0
-	ADD R2<<0, R0, R19
+	ADD R3<<0, R0, R19
 	FMOVQ F0, 32(R19)
-	ADD R2<<0, R0, R19
+	ADD R3<<0, R1, R19
 	FMOVQ 48(R19), F0
 	WORD $0x4e20d400 // fadd v0, v0, v0
 	MOVD $0xc2200000, R19
@@ -4317,15 +4726,17 @@ at5:
 	VDUP R19, V0.S4
 	WORD $0x4e20d440 // fadd v0, v2, v0
 	WORD $0x6e20fc40 // fdiv v0, v2, v0
-	ADD R2<<0, R0, R19
+	ADD R3<<0, R0, R19
 	FMOVQ F0, 48(R19)
-	ADD $64, R2
-	SUBS $1, R3
-	BNE at5
-	MOVD xStep+8(FP), R2
-	ADD R2, R0, R0
-	SUBS $1, R1
-	BNE at2
+	ADD $64, R3
+	SUBS $1, R4
+	BNE at6
+	MOVD dstStep+16(FP), R3
+	ADD R3, R0, R0
+	MOVD srcStep+24(FP), R3
+	ADD R3, R1, R1
+	SUBS $1, R2
+	BNE at3
 	RET
 
 // func deriveReLUNEON(grad, y *float32, gradStep, yStep, rows, blocks int)
@@ -4649,6 +5060,376 @@ at12:
 	BNE at9
 	RET
 
+// func jitterNEON(x *float32, ramp *uint32, xStep, rows, blocks int, gain float32, key uint32)
+TEXT ·jitterNEON(SB), NOSPLIT, $0-48
+	MOVWU gain+40(FP), R19
+	VDUP R19, V0.S4
+	MOVD ramp+8(FP), R0
+	FMOVQ 0(R0), F1
+	MOVWU key+44(FP), R19
+	VDUP R19, V2.S4
+	WORD $0x4ea28421 // add v1, v1, v2
+	MOVD x+0(FP), R0
+	MOVD rows+24(FP), R1
+
+at7:
+	MOVD ZR, R2
+	MOVD blocks+32(FP), R3
+
+at10:
+	MOVD $0xc0000000, R19
+	VDUP R19, V2.S4
+	MOVD $0x0, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	MOVD $0x9e3779b9, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	MOVD $0x3c6ef372, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	MOVD $0xdaa66d2b, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	ADD R2<<0, R0, R19
+	FMOVQ 0(R19), F3
+	WORD $0x4e22cc03 // fmla v3, v0, v2
+	ADD R2<<0, R0, R19
+	FMOVQ F3, 0(R19)
+	MOVD $0x4, R19
+	VDUP R19, V2.S4
+	WORD $0x4ea28421 // add v1, v1, v2
+	MOVD $0xc0000000, R19
+	VDUP R19, V2.S4
+	MOVD $0x0, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	MOVD $0x9e3779b9, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	MOVD $0x3c6ef372, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	MOVD $0xdaa66d2b, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	ADD R2<<0, R0, R19
+	FMOVQ 16(R19), F3
+	WORD $0x4e22cc03 // fmla v3, v0, v2
+	ADD R2<<0, R0, R19
+	FMOVQ F3, 16(R19)
+	MOVD $0x4, R19
+	VDUP R19, V2.S4
+	WORD $0x4ea28421 // add v1, v1, v2
+	MOVD $0xc0000000, R19
+	VDUP R19, V2.S4
+	MOVD $0x0, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	MOVD $0x9e3779b9, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	MOVD $0x3c6ef372, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	MOVD $0xdaa66d2b, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	ADD R2<<0, R0, R19
+	FMOVQ 32(R19), F3
+	WORD $0x4e22cc03 // fmla v3, v0, v2
+	ADD R2<<0, R0, R19
+	FMOVQ F3, 32(R19)
+	MOVD $0x4, R19
+	VDUP R19, V2.S4
+	WORD $0x4ea28421 // add v1, v1, v2
+	MOVD $0xc0000000, R19
+	VDUP R19, V2.S4
+	MOVD $0x0, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	MOVD $0x9e3779b9, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	MOVD $0x3c6ef372, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	MOVD $0xdaa66d2b, R19
+	VDUP R19, V3.S4
+	WORD $0x4ea38423 // add v3, v1, v3
+	WORD $0x6f300464 // ushr v4, v3, #16
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x7feb352d, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	WORD $0x6f310464 // ushr v4, v3, #15
+	WORD $0x6e241c63 // eor v3, v3, v4
+	MOVD $0x846ca68b, R19
+	VDUP R19, V4.S4
+	WORD $0x4ea49c63 // mul v3, v3, v4
+	MOVD $0x33800000, R19
+	VDUP R19, V4.S4
+	WORD $0x6f380463 // ushr v3, v3, #8
+	WORD $0x4e21d863 // scvtf v3, v3
+	WORD $0x4e24cc64 // fmla v4, v3, v4
+	WORD $0x4e24d442 // fadd v2, v2, v4
+	ADD R2<<0, R0, R19
+	FMOVQ 48(R19), F3
+	WORD $0x4e22cc03 // fmla v3, v0, v2
+	ADD R2<<0, R0, R19
+	FMOVQ F3, 48(R19)
+	MOVD $0x4, R19
+	VDUP R19, V2.S4
+	WORD $0x4ea28421 // add v1, v1, v2
+	ADD $64, R2
+	SUBS $1, R3
+	BNE at10
+	MOVD xStep+16(FP), R2
+	ADD R2, R0, R0
+	SUBS $1, R1
+	BNE at7
+	RET
+
 // func softmaxNEON(x *float32, xStep, rows, blocks int)
 TEXT ·softmaxNEON(SB), NOSPLIT, $0-32
 	MOVD x+0(FP), R0
@@ -4969,12 +5750,16 @@ at225:
 	BNE at3
 	RET
 
-// func squaredLossNEON(output, grad, target, weight, total *float32, blocks int, scale float32)
-TEXT ·squaredLossNEON(SB), NOSPLIT, $0-52
-	MOVWU scale+48(FP), R19
+// func huberLossNEON(output, grad, target, weight, total *float32, blocks int, limit, scale float32)
+TEXT ·huberLossNEON(SB), NOSPLIT, $0-56
+	MOVWU scale+52(FP), R19
 	VDUP R19, V0.S4
 	MOVD $0x3f000000, R19
 	VDUP R19, V1.S4
+	MOVWU limit+48(FP), R19
+	VDUP R19, V2.S4
+	VMOVI $0, V3.B16
+	WORD $0x4ea2d463 // fsub v3, v3, v2
 	MOVD output+0(FP), R0
 	MOVD grad+8(FP), R1
 	MOVD target+16(FP), R2
@@ -4983,78 +5768,90 @@ TEXT ·squaredLossNEON(SB), NOSPLIT, $0-52
 	MOVD ZR, R5
 	MOVD blocks+40(FP), R6
 
-at9:
+at12:
 	ADD R5<<0, R0, R19
-	FMOVQ 0(R19), F2
-	ADD R5<<0, R2, R19
-	FMOVQ 0(R19), F3
-	WORD $0x4ea3d442 // fsub v2, v2, v3
-	ADD R5<<0, R3, R19
-	FMOVQ 0(R19), F3
-	WORD $0x6e22dc63 // fmul v3, v3, v2
-	WORD $0x6e20dc64 // fmul v4, v3, v0
-	ADD R5<<0, R1, R19
-	FMOVQ F4, 0(R19)
-	ADD R5<<0, R4, R19
 	FMOVQ 0(R19), F4
-	WORD $0x6e21dc42 // fmul v2, v2, v1
-	WORD $0x4e22cc64 // fmla v4, v3, v2
-	ADD R5<<0, R4, R19
-	FMOVQ F4, 0(R19)
-	ADD R5<<0, R0, R19
-	FMOVQ 16(R19), F2
 	ADD R5<<0, R2, R19
-	FMOVQ 16(R19), F3
-	WORD $0x4ea3d442 // fsub v2, v2, v3
+	FMOVQ 0(R19), F5
+	WORD $0x4ea5d484 // fsub v4, v4, v5
+	WORD $0x4e23f485 // fmax v5, v4, v3
+	WORD $0x4ea2f4a5 // fmin v5, v5, v2
 	ADD R5<<0, R3, R19
-	FMOVQ 16(R19), F3
-	WORD $0x6e22dc63 // fmul v3, v3, v2
-	WORD $0x6e20dc64 // fmul v4, v3, v0
+	FMOVQ 0(R19), F6
+	WORD $0x6e25dcc6 // fmul v6, v6, v5
+	WORD $0x6e20dcc7 // fmul v7, v6, v0
 	ADD R5<<0, R1, R19
-	FMOVQ F4, 16(R19)
+	FMOVQ F7, 0(R19)
 	ADD R5<<0, R4, R19
+	FMOVQ 0(R19), F7
+	WORD $0x6e21dca5 // fmul v5, v5, v1
+	WORD $0x4ea5d484 // fsub v4, v4, v5
+	WORD $0x4e24ccc7 // fmla v7, v6, v4
+	ADD R5<<0, R4, R19
+	FMOVQ F7, 0(R19)
+	ADD R5<<0, R0, R19
 	FMOVQ 16(R19), F4
-	WORD $0x6e21dc42 // fmul v2, v2, v1
-	WORD $0x4e22cc64 // fmla v4, v3, v2
-	ADD R5<<0, R4, R19
-	FMOVQ F4, 16(R19)
-	ADD R5<<0, R0, R19
-	FMOVQ 32(R19), F2
 	ADD R5<<0, R2, R19
-	FMOVQ 32(R19), F3
-	WORD $0x4ea3d442 // fsub v2, v2, v3
+	FMOVQ 16(R19), F5
+	WORD $0x4ea5d484 // fsub v4, v4, v5
+	WORD $0x4e23f485 // fmax v5, v4, v3
+	WORD $0x4ea2f4a5 // fmin v5, v5, v2
 	ADD R5<<0, R3, R19
-	FMOVQ 32(R19), F3
-	WORD $0x6e22dc63 // fmul v3, v3, v2
-	WORD $0x6e20dc64 // fmul v4, v3, v0
+	FMOVQ 16(R19), F6
+	WORD $0x6e25dcc6 // fmul v6, v6, v5
+	WORD $0x6e20dcc7 // fmul v7, v6, v0
 	ADD R5<<0, R1, R19
-	FMOVQ F4, 32(R19)
+	FMOVQ F7, 16(R19)
 	ADD R5<<0, R4, R19
+	FMOVQ 16(R19), F7
+	WORD $0x6e21dca5 // fmul v5, v5, v1
+	WORD $0x4ea5d484 // fsub v4, v4, v5
+	WORD $0x4e24ccc7 // fmla v7, v6, v4
+	ADD R5<<0, R4, R19
+	FMOVQ F7, 16(R19)
+	ADD R5<<0, R0, R19
 	FMOVQ 32(R19), F4
-	WORD $0x6e21dc42 // fmul v2, v2, v1
-	WORD $0x4e22cc64 // fmla v4, v3, v2
-	ADD R5<<0, R4, R19
-	FMOVQ F4, 32(R19)
-	ADD R5<<0, R0, R19
-	FMOVQ 48(R19), F2
 	ADD R5<<0, R2, R19
-	FMOVQ 48(R19), F3
-	WORD $0x4ea3d442 // fsub v2, v2, v3
+	FMOVQ 32(R19), F5
+	WORD $0x4ea5d484 // fsub v4, v4, v5
+	WORD $0x4e23f485 // fmax v5, v4, v3
+	WORD $0x4ea2f4a5 // fmin v5, v5, v2
 	ADD R5<<0, R3, R19
-	FMOVQ 48(R19), F3
-	WORD $0x6e22dc63 // fmul v3, v3, v2
-	WORD $0x6e20dc64 // fmul v4, v3, v0
+	FMOVQ 32(R19), F6
+	WORD $0x6e25dcc6 // fmul v6, v6, v5
+	WORD $0x6e20dcc7 // fmul v7, v6, v0
 	ADD R5<<0, R1, R19
-	FMOVQ F4, 48(R19)
+	FMOVQ F7, 32(R19)
 	ADD R5<<0, R4, R19
+	FMOVQ 32(R19), F7
+	WORD $0x6e21dca5 // fmul v5, v5, v1
+	WORD $0x4ea5d484 // fsub v4, v4, v5
+	WORD $0x4e24ccc7 // fmla v7, v6, v4
+	ADD R5<<0, R4, R19
+	FMOVQ F7, 32(R19)
+	ADD R5<<0, R0, R19
 	FMOVQ 48(R19), F4
-	WORD $0x6e21dc42 // fmul v2, v2, v1
-	WORD $0x4e22cc64 // fmla v4, v3, v2
+	ADD R5<<0, R2, R19
+	FMOVQ 48(R19), F5
+	WORD $0x4ea5d484 // fsub v4, v4, v5
+	WORD $0x4e23f485 // fmax v5, v4, v3
+	WORD $0x4ea2f4a5 // fmin v5, v5, v2
+	ADD R5<<0, R3, R19
+	FMOVQ 48(R19), F6
+	WORD $0x6e25dcc6 // fmul v6, v6, v5
+	WORD $0x6e20dcc7 // fmul v7, v6, v0
+	ADD R5<<0, R1, R19
+	FMOVQ F7, 48(R19)
 	ADD R5<<0, R4, R19
-	FMOVQ F4, 48(R19)
+	FMOVQ 48(R19), F7
+	WORD $0x6e21dca5 // fmul v5, v5, v1
+	WORD $0x4ea5d484 // fsub v4, v4, v5
+	WORD $0x4e24ccc7 // fmla v7, v6, v4
+	ADD R5<<0, R4, R19
+	FMOVQ F7, 48(R19)
 	ADD $64, R5
 	SUBS $1, R6
-	BNE at9
+	BNE at12
 	RET
 
 // func crossEntropyNEON(output, grad, target, weight, total *float32, outputStep, gradStep, rows, blocks int, scale float32)

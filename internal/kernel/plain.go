@@ -10,7 +10,7 @@ func (plain) Name() string { return "go" }
 func (plain) Gather(dst, table *Matrix, index *Index, from, count int) {
 	checkGather(dst, table, index, count)
 	for j, r := range index.rows[from : from+count] {
-		for i, x := range table.row(int(r)) {
+		for i, x := range table.row(int(r))[:dst.shape.Rows] {
 			dst.cells[i*dst.rowStep+j] = x
 		}
 	}
@@ -48,6 +48,8 @@ func (f Activation) at(x float32) float32 {
 		return 1 / (1 + exp(-x))
 	case Tanh:
 		return float32(math.Tanh(float64(x)))
+	case InverseRoot:
+		return 1 / sqrt(x+Epsilon)
 	default:
 		return x
 	}
@@ -74,6 +76,57 @@ func dot(x, y []float32) float32 {
 		s0, s1, s2, s3 = s0+x[0]*y[0], s1+x[1]*y[1], s2+x[2]*y[2], s3+x[3]*y[3]
 	}
 	return (s0 + s1) + (s2 + s3)
+}
+
+func (plain) MatMulEach(c, a, b *Each, scale float32) {
+	checkMatMulEach(c, a, b)
+	for i := range c.first.shape.Rows {
+		for j := range c.first.shape.Cols {
+			out := c.cell(i, j)
+			clear(out)
+			for k := range a.first.shape.Cols {
+				right := b.cell(k, j)
+				for example, x := range a.cell(i, k) {
+					out[example] += x * right[example]
+				}
+			}
+			for example := range out {
+				out[example] *= scale
+			}
+		}
+	}
+}
+
+// cell returns every example's cell (i, j).
+func (e *Each) cell(i, j int) []float32 {
+	return e.first.cells[i*e.first.rowStep+j*e.first.colStep:][:e.width]
+}
+
+func (plain) MulAdd(dst *Matrix, scale float32, a, b, c *Matrix) {
+	checkMulAdd(dst, a, b, c)
+	for i := range dst.shape.Rows {
+		out := dst.row(i)
+		for j, x := range a.row(i) {
+			if x *= scale; b != nil {
+				x *= b.cells[i*b.rowStep+j]
+			}
+			if c != nil {
+				x += c.cells[i*c.rowStep+j]
+			}
+			out[j] = coarsen(x)
+		}
+	}
+}
+
+func (plain) Activate(dst, src *Matrix, f Activation) {
+	checkAlike(dst, src)
+	require(f > ReLU)
+	for i := range src.shape.Rows {
+		out := dst.row(i)
+		for j, x := range src.row(i) {
+			out[j] = f.at(x)
+		}
+	}
 }
 
 func (plain) Derive(grad, y *Matrix, f Activation) {
@@ -113,6 +166,28 @@ func (plain) Dropout(dst, src *Matrix, rate float32, key uint32) {
 	}
 }
 
+// The sum of four uniform numbers has a mean of 2 and a variance of 1/3.
+const (
+	jitterDraws = 4
+	jitterGain  = 1.7320508
+	drawStride  = 0x9e3779b9 // between the counters of one cell's draws
+)
+
+func (plain) Jitter(x *Matrix, deviation float32, key uint32) {
+	checkAlike(x, x)
+	for i := range x.shape.Rows {
+		row := x.row(i)
+		for j := range row {
+			sum := float32(-jitterDraws / 2)
+			for draw := range uint32(jitterDraws) {
+				sum += uniform(key + draw*drawStride)
+			}
+			row[j] += deviation * jitterGain * sum
+			key++
+		}
+	}
+}
+
 // uniform hashes a counter to (0, 1], with Wellons's lowbias32.
 func uniform(h uint32) float32 {
 	h = (h ^ h>>16) * 0x7feb352d
@@ -138,13 +213,14 @@ func (plain) Softmax(x *Matrix) {
 	}
 }
 
-func (plain) SquaredLoss(l *Loss, scale float32) {
+func (plain) HuberLoss(l *Loss, limit, scale float32) {
 	l.check(1)
 	target, weight, grad, total := l.Target.row(0), l.Weight.row(0), l.Grad.row(0), l.Total.row(0)
 	for j, y := range l.Output.row(0) {
 		miss := y - target[j]
-		grad[j] = weight[j] * miss * scale
-		total[j] += weight[j] * miss * miss / 2
+		slope := min(max(miss, -limit), limit)
+		grad[j] = weight[j] * slope * scale
+		total[j] += weight[j] * slope * (miss - slope/2)
 	}
 }
 

@@ -16,11 +16,18 @@ type kernels struct {
 
 	gather func(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
 
-	sigmoid, tanh, softmax                func(x *float32, xStep, rows, blocks int)
+	each func(c, a, b *float32, cStep, cColStep, aStep, aColStep, bStep, bColStep, rows, cols, depth int, scale float32)
+
+	// MulAdd, and its forms without b, c or both.
+	mulAdd, add, mul, scale func(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
+
+	sigmoid, tanh, inverseRoot            func(dst, src *float32, dstStep, srcStep, rows, blocks int)
+	softmax                               func(x *float32, xStep, rows, blocks int)
 	deriveReLU, deriveSigmoid, deriveTanh func(grad, y *float32, gradStep, yStep, rows, blocks int)
 
 	dropout      func(dst, src *float32, ramp *uint32, dstStep, srcStep, rows, blocks int, rate, gain float32, key uint32)
-	squaredLoss  func(output, grad, target, weight, total *float32, blocks int, scale float32)
+	jitter       func(x *float32, ramp *uint32, xStep, rows, blocks int, gain float32, key uint32)
+	huberLoss    func(output, grad, target, weight, total *float32, blocks int, limit, scale float32)
 	crossEntropy func(output, grad, target, weight, total *float32, outputStep, gradStep, rows, blocks int, scale float32)
 	adam         func(weights, grad, decay, mean, square *float32, blocks int, rate, epsilon float32)
 	sgd          func(weights, grad, decay, mean *float32, blocks int, rate, momentum float32)
@@ -40,6 +47,7 @@ type simd struct {
 	lastRows [Lanes]int32
 	scalar   float32
 	woven    *Matrix
+	panel    *Matrix // grows to the widest batch that MatMulT has transposed
 }
 
 func (m *Matrix) first() *float32 { return &m.cells[0] }
@@ -62,8 +70,37 @@ func (d *simd) Gather(dst, table *Matrix, index *Index, from, count int) {
 	if whole < count {
 		clear(d.lastRows[copy(d.lastRows[:], rows[whole:]):])
 		d.gather(&dst.cells[whole], table.first(), &d.lastRows[0], dst.step(), table.step(), down, d.vectors(Lanes))
+	}
+	if count < dst.shape.Cols {
 		clearPadding(dst, count)
 	}
+}
+
+func (d *simd) MulAdd(dst *Matrix, scale float32, a, b, c *Matrix) {
+	checkMulAdd(dst, a, b, c)
+	form := d.mulAdd
+	switch {
+	case b == nil && c == nil:
+		form, b, c = d.scale, a, a
+	case b == nil:
+		form, b = d.add, a
+	case c == nil:
+		form, c = d.mul, a
+	}
+	form(dst.first(), a.first(), b.first(), c.first(), dst.step(), a.step(), b.step(), c.step(), dst.shape.Rows, dst.blocks(), scale)
+}
+
+func (d *simd) Activate(dst, src *Matrix, f Activation) {
+	checkAlike(dst, src)
+	require(f > ReLU)
+	activate := d.inverseRoot
+	switch f {
+	case Sigmoid:
+		activate = d.sigmoid
+	case Tanh:
+		activate = d.tanh
+	}
+	activate(dst.first(), src.first(), dst.step(), src.step(), src.shape.Rows, src.blocks())
 }
 
 func (d *simd) Derive(grad, y *Matrix, f Activation) {
@@ -87,14 +124,19 @@ func (d *simd) Dropout(dst, src *Matrix, rate float32, key uint32) {
 	d.dropout(dst.first(), src.first(), &ramp[0], dst.step(), src.step(), src.shape.Rows, src.blocks(), rate, 1/(1-rate), key)
 }
 
+func (d *simd) Jitter(x *Matrix, deviation float32, key uint32) {
+	checkAlike(x, x)
+	d.jitter(x.first(), &ramp[0], x.step(), x.shape.Rows, x.blocks(), deviation*jitterGain, key)
+}
+
 func (d *simd) Softmax(x *Matrix) {
 	checkAlike(x, x)
 	d.softmax(x.first(), x.step(), x.shape.Rows, x.blocks())
 }
 
-func (d *simd) SquaredLoss(l *Loss, scale float32) {
+func (d *simd) HuberLoss(l *Loss, limit, scale float32) {
 	l.check(1)
-	d.squaredLoss(l.Output.first(), l.Grad.first(), l.Target.first(), l.Weight.first(), l.Total.first(), l.Output.blocks(), scale)
+	d.huberLoss(l.Output.first(), l.Grad.first(), l.Target.first(), l.Weight.first(), l.Total.first(), l.Output.blocks(), limit, scale)
 }
 
 func (d *simd) CrossEntropy(l *Loss, scale float32) {

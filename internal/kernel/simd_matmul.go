@@ -23,20 +23,19 @@ func nextTiles(n, most int) (size, count int) {
 var noFloor = float32(math.Inf(-1))
 
 func (d *simd) MatMul(c, a, b *Matrix, f Activation) {
+	checkMatMul(c, a, b)
 	if f == ReLU {
 		d.multiply(c, a, b, 0, 0)
 		return
 	}
 	d.multiply(c, a, b, 0, noFloor)
-	switch f {
-	case Sigmoid:
-		d.sigmoid(c.first(), c.step(), c.shape.Rows, c.blocks())
-	case Tanh:
-		d.tanh(c.first(), c.step(), c.shape.Rows, c.blocks())
+	if f != Identity {
+		d.Activate(c, c, f)
 	}
 }
 
 func (d *simd) MatMulDerive(c, a, b, y *Matrix, f Activation) {
+	checkMatMul(c, a, b)
 	if f != ReLU || c.rowStep != y.rowStep {
 		d.multiply(c, a, b, 0, noFloor)
 		d.Derive(c, y, f)
@@ -51,7 +50,6 @@ func (d *simd) MatMulDerive(c, a, b, y *Matrix, f Activation) {
 // multiply sets c = a·b, raised to floor. Given a gate, it instead clears the
 // cells whose counterparts that many bytes away are not positive.
 func (d *simd) multiply(c, a, b *Matrix, gate int, floor float32) {
-	checkMatMul(c, a, b)
 	for i := 0; i < c.shape.Rows; {
 		rows, down := nextTiles(c.shape.Rows-i, len(d.product))
 		tiles := d.product[rows-1]
@@ -73,6 +71,40 @@ func (k *kernels) wovenRows() int { return k.width / 2 }
 
 func (d *simd) MatMulT(c, a, b *Matrix) {
 	checkMatMulT(c, a, b)
+	if c.shape.Rows < tallResult || c.shape.Cols < Lanes || a.shape.Cols <= shortBatch {
+		d.dotRows(c, a, b)
+		return
+	}
+	whole := c.shape.Cols &^ (Lanes - 1)
+	for j := 0; j < whole; j += len(panelRows) {
+		to := min(j+len(panelRows), whole)
+		d.multiply(c.Columns(j, to), a, d.transpose(b.Slice(j, to)), 0, noFloor)
+	}
+	if whole < c.shape.Cols {
+		d.dotRows(c.Columns(whole, c.shape.Cols), a, b.Slice(whole, c.shape.Cols))
+	}
+}
+
+// tallResult is the fewest rows of a·bᵀ that repay transposing b, after which
+// the product has no lanes to add up and reads less memory.
+const tallResult = 32
+
+// panelRows numbers the rows of b that are transposed at a time.
+var panelRows = [4 * Lanes]int32(host{}.NewIndex(4 * Lanes).rows)
+
+// transpose returns a copy of mᵀ that lasts until the next call.
+func (d *simd) transpose(m *Matrix) *Matrix {
+	rows, cols := m.shape.Cols, m.shape.Rows
+	if d.panel == nil || len(d.panel.cells) < rows*len(panelRows) {
+		d.panel = newMatrix(rows, len(panelRows))
+	}
+	d.panel.shape, d.panel.rowStep = Shape{1, rows, cols}, cols
+	d.gather(d.panel.first(), m.first(), &panelRows[0], d.panel.step(), m.step(), d.vectors(rows), d.vectors(cols))
+	return d.panel
+}
+
+// dotRows sets each cell of c to the dot product of a row of a and a row of b.
+func (d *simd) dotRows(c, a, b *Matrix) {
 	depth, weaving := d.vectors(a.shape.Cols), d.weave != nil && a.shape.Cols <= shortBatch
 	for i := 0; i < c.shape.Rows; {
 		left := &a.cells[i*a.rowStep]
@@ -88,5 +120,14 @@ func (d *simd) MatMulT(c, a, b *Matrix) {
 			j += cols * across
 		}
 		i += rows * down
+	}
+}
+
+func (d *simd) MatMulEach(c, a, b *Each, scale float32) {
+	checkMatMulEach(c, a, b)
+	x, y, z := &a.first, &b.first, &c.first
+	for j := 0; j < c.width; j += Lanes {
+		d.each(&z.cells[j], &x.cells[j], &y.cells[j], z.step(), 4*z.colStep, x.step(), 4*x.colStep, y.step(), 4*y.colStep,
+			z.shape.Rows, z.shape.Cols, x.shape.Cols, scale)
 	}
 }

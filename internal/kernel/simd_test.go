@@ -80,6 +80,7 @@ func TestGatherAgrees(t *testing.T) {
 				index := d.NewIndex(count + 3)
 				d.Shuffle(index, 7)
 				d.Gather(o.matrix(width, Pad(count)), o.matrix(count+3, width), index, 3, count)
+				d.Gather(o.matrix(Lanes, 4*Lanes), o.matrix(count+5, width).Slice(2, count+5), index, 1, count)
 			})
 		}
 	}
@@ -114,7 +115,22 @@ func TestWideProductsAgree(t *testing.T) {
 	agree(t, "wide", 3e-4, func(d Device, o *operands) {
 		d.MatMul(o.matrix(35, 528), o.matrix(35, 257), o.matrix(257, 528), ReLU)
 		d.MatMulT(o.matrix(35, 257), o.matrix(35, 528), o.matrix(257, 528))
+		for _, cols := range []int{Lanes, 49, 95} {
+			d.MatMulT(o.matrix(tallResult, cols), o.matrix(tallResult, 8*Lanes+Pad(cols)), o.matrix(cols, 8*Lanes+Pad(cols)))
+		}
 	})
+}
+
+func TestMatMulEachAgrees(t *testing.T) {
+	for width := Lanes; width <= 3*Lanes; width += Lanes {
+		agree(t, fmt.Sprint(width), 1e-5, func(d Device, o *operands) {
+			each := func(rows, cols int) *Each { return o.matrix(rows, cols*width).Each(width) }
+			for _, depth := range []int{1, 5} {
+				d.MatMulEach(each(3, 4), each(3, depth), each(depth, 4), 0.5)
+				d.MatMulEach(each(1, 2).T(), each(depth, 2).T(), each(1, depth).T(), 2)
+			}
+		})
+	}
 }
 
 func TestCellwiseOpsAgree(t *testing.T) {
@@ -125,6 +141,15 @@ func TestCellwiseOpsAgree(t *testing.T) {
 			}
 			d.Dropout(o.matrix(rows, cols), o.matrix(rows, cols), 0.3, math.MaxUint32-40)
 			d.Dropout(o.matrix(rows, cols), o.matrix(rows, cols), 0, 0)
+			d.Jitter(o.matrix(rows, cols), 0.5, math.MaxUint32-40)
+			for f := Sigmoid; f <= InverseRoot; f++ {
+				d.Activate(o.matrix(rows, cols), apply(o.matrix(rows, cols), square), f)
+			}
+			for _, b := range []*Matrix{nil, o.matrix(rows, cols), o.matrix(1, cols).Repeat(rows)} {
+				x := o.matrix(rows, cols)
+				d.MulAdd(x, -0.5, o.matrix(rows, cols), b, nil)
+				d.MulAdd(x, 1.5, o.matrix(rows, cols), b, x)
+			}
 			d.Softmax(apply(o.matrix(rows, cols), func(x float32) float32 { return 20 * x }))
 		})
 	})
@@ -139,7 +164,8 @@ func TestLossesAgree(t *testing.T) {
 					Weight: apply(o.matrix(1, cols), square), Total: o.matrix(1, cols),
 				}
 			}
-			d.SquaredLoss(loss(1), 0.25)
+			d.HuberLoss(loss(1), 0.7, 0.25)
+			d.HuberLoss(loss(1), float32(math.Inf(1)), 0.25)
 			l := loss(rows)
 			plain{}.Softmax(l.Output)
 			apply(l.Target, func(float32) float32 { return float32(o.IntN(rows)) })

@@ -30,6 +30,7 @@ var edges = map[string]func(past) float64{
 	"volume":  func(p past) float64 { return p.volume },
 	"trend":   func(p past) float64 { return p.trend },
 	"blend":   func(p past) float64 { return (p.move - p.moves[1] + p.volume + p.trend) / 2 }, // no one cause leads
+	"echo":    func(p past) float64 { return p.moves[3] }, // needs memory: the last bar says nothing of it
 	"reversal": func(p past) float64 {
 		sum := 0.0
 		for _, move := range p.moves {

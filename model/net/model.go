@@ -10,7 +10,7 @@ import (
 	"github.com/assay/assay/nn"
 )
 
-// predictBatch is small enough for any network that could be trained.
+// predictBatch is the batch that every network must be small enough for.
 const predictBatch = 64
 
 // Model is a fitted set of networks of one shape.
@@ -18,6 +18,7 @@ type Model struct {
 	Scaler  model.Scaler `json:"scaler"`
 	Scorer  model.Scorer `json:"scorer"`
 	Spec    nn.Spec      `json:"network"`
+	Names   [][]string   `json:"names,omitempty"`  // sorted, for each of the embeddings
 	Weights [][]float32  `json:"weights"`          // of each seed's network, laid out as package nn describes
 	Curves  []Curve      `json:"curves,omitempty"` // of each seed's network
 }
@@ -72,13 +73,13 @@ func (m *Model) Validate() error {
 			return fmt.Errorf("network %d has %d weights, and its layers need %d", i+1, len(weights), m.Params())
 		}
 	}
-	return nil
+	return m.validateNames()
 }
 
 // DeadShare returns the share of the networks' hidden units whose output never
 // changes over the rows.
 func (m *Model) DeadShare(rows model.Dataset) (share float64) {
-	network, table := m.unlabelled(rows)
+	network, table := m.unlabelled(rows.Windowed(m.Spec.Rows()))
 	for _, weights := range m.Weights {
 		share += network.DeadShare(weights, table)
 	}
@@ -86,40 +87,76 @@ func (m *Model) DeadShare(rows model.Dataset) (share float64) {
 }
 
 func (m *Model) unlabelled(rows model.Dataset) (*nn.Network, *nn.Table) {
-	network, err := nn.New(m.Spec, predictBatch)
+	network, err := nn.New(m.Spec, predictBatch, 1)
 	if err != nil {
 		panic("net: the model is not valid: " + err.Error())
 	}
-	return network, network.NewTable(rows.Len(), func(i int, inputs []float32) (_, _ float32) {
-		m.Scaler.Apply(inputs, rows.Row(rows.Rows[i]))
-		return 0, 0
-	})
+	table, starts := m.table(network, rows, false)
+	return network, table.Select(starts)
 }
 
-// Predict averages the networks' forecasts or, for classes, their probabilities.
+// Predict averages the networks' forecasts or, for classes, their
+// probabilities. They are NaN for a row that ends no whole window.
 func (m *Model) Predict(rows model.Dataset) model.Prediction {
-	network, table := m.unlabelled(rows)
-	mean := make([]float32, rows.Len()*m.Spec.Outputs())
+	whole, outputs := rows.Windowed(m.Spec.Rows()), m.Spec.Outputs()
+	network, table := m.unlabelled(whole)
+	sums := make([]float32, whole.Len()*outputs)
 	for _, weights := range m.Weights {
 		for i, y := range network.Predict(weights, table) {
-			mean[i] += y
+			sums[i] += y
 		}
 	}
-	for i := range mean {
-		mean[i] /= float32(len(m.Weights))
+	mean, next := slices.Repeat([]float32{float32(math.NaN())}, rows.Len()*outputs), 0
+	for i, row := range rows.Rows {
+		if next < whole.Len() && whole.Rows[next] == row {
+			for k := range outputs {
+				mean[i*outputs+k] = sums[next*outputs+k] / float32(len(m.Weights))
+			}
+			next++
+		}
 	}
 	return m.Scorer.Prediction(mean)
 }
 
-// examples presents labelled rows as the networks see them.
-func (m *Model) examples(d model.Dataset) nn.Example {
-	return func(i int, inputs []float32) (target, weight float32) {
-		row := d.Rows[i]
+// table returns the one scaled copy of all that the view's windows cover, and
+// where each of those windows starts in it. They must be whole.
+func (m *Model) table(network *nn.Network, d model.Dataset, labelled bool) (*nn.Table, []int32) {
+	covered, starts := cover(d, m.Spec.Rows())
+	ids := m.ids(d)
+	return network.NewTable(len(covered), func(i int, inputs []float32) (target, weight float32) {
+		row := covered[i]
 		m.Scaler.Apply(inputs, d.Row(row))
-		target = d.Outcome[row]
-		if d.Classes > 0 {
-			target = float32(d.Class[row])
+		ids(inputs[m.Spec.Inputs:], row)
+		switch {
+		case !labelled:
+			return 0, 0
+		case d.Classes > 0:
+			return float32(d.Class[row]), float32(d.WeightOf(row))
+		default:
+			return d.Outcome[row], float32(d.WeightOf(row))
 		}
-		return target, float32(d.WeightOf(row))
+	}), starts
+}
+
+// cover returns the rows of the matrix that the view's windows cover, and the
+// place among them of each window's first.
+func cover(d model.Dataset, window int) (covered, starts []int32) {
+	starts = make([]int32, d.Len())
+	if window == 1 {
+		for i := range starts {
+			starts[i] = int32(i)
+		}
+		return d.Rows, starts
 	}
+	marked := d.InWindows(window)
+	places := make([]int32, len(marked))
+	for row, needed := range marked {
+		if needed {
+			places[row], covered = int32(len(covered)), append(covered, int32(row))
+		}
+	}
+	for i, row := range d.Rows {
+		starts[i] = places[int(row)-window+1]
+	}
+	return covered, starts
 }

@@ -1,5 +1,5 @@
-// Package net is the neural network learner: the average of a few small
-// multilayer perceptrons that differ only in their seeds.
+// Package net is the neural network learner: the average of a few networks of
+// one shape, which differ only in their seeds and perhaps their resamples.
 package net
 
 import (
@@ -9,18 +9,16 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/model"
 	"github.com/assay/assay/nn"
 )
 
-// maxParams bounds the weights of all seeds together, which a model must hold.
-const maxParams = 100_000_000
-
-// Learner fits networks.
+// Learner fits networks of the kind that its settings name.
 type Learner struct {
 	Settings model.Settings
 	Scale    model.Scale
+	// Threads is how many a large network may train on; 0 is 1. It changes no result.
+	Threads int
 
 	// Validation, if not nil, holds the rows to watch, in place of a tail of the
 	// training rows. They are labelled rows of the same matrix. With a
@@ -31,7 +29,7 @@ type Learner struct {
 }
 
 // Epoch is what an observer is told. A loss is a weighted mean: of half the
-// squared error or, for classes, of the cross-entropy.
+// squared error (or Huber's loss) or, for classes, of the cross-entropy.
 type Epoch struct {
 	Member, Number int     // the seed's network and its epoch, both from 1
 	Loss           float64 // of the training batches as they were met, with dropout
@@ -40,28 +38,30 @@ type Epoch struct {
 	Model func() *Model
 }
 
-// New returns a learner with no observer.
+// New returns a learner with no observer, which trains on the goroutine that calls Fit.
 func New(s model.Settings, scale model.Scale) Learner { return Learner{Settings: s, Scale: scale} }
 
-// Layers describes one of the networks that Fit would train on these rows.
-func (l Learner) Layers(train model.Dataset) []nn.Layer { return l.spec(train).Layers() }
-
-func (l Learner) spec(train model.Dataset) nn.Spec {
-	s := l.Settings
-	return nn.Spec{
-		Inputs: len(train.Features), Hidden: slices.Clone(s.Hidden), Activation: nn.Activation(s.Activation),
-		Classes: train.Classes, Dropout: s.Dropout, NoBias: !s.Bias,
+// Layers describes one of the networks that Fit would train on these rows. It
+// is nil if Fit would refuse the settings.
+func (l Learner) Layers(train model.Dataset) []nn.Layer {
+	m, err := l.blank(train.Windowed(Window(l.Settings)))
+	if err != nil {
+		return nil
 	}
+	return m.Layers()
 }
 
-// Fit implements [model.Learner].
+// Fit implements [model.Learner]. Rows that end no whole window are left out.
 func (l Learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (model.Model, error) {
-	if err := train.Trainable(); err != nil {
+	train, err := trainable(train, Window(l.Settings))
+	if err != nil {
 		return nil, err
 	}
-	s := l.Settings
-	m := &Model{Spec: l.spec(train)}
-	network, err := l.network(m.Spec, train.Len())
+	m, err := l.blank(train)
+	if err != nil {
+		return nil, err
+	}
+	network, err := nn.New(m.Spec, min(l.Settings.Batch, train.Len()), l.Threads)
 	if err != nil {
 		return nil, err
 	}
@@ -69,22 +69,42 @@ func (l Learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (mod
 
 	options := l.options(train.Classes)
 	head, tail := l.split(train)
-	examples := network.NewTable(head.Len(), m.examples(head))
+	table, starts := m.table(network, train.View(slices.Concat(head.Rows, tail.Rows)), true)
 	if tail.Len() > 0 {
-		options.Validation = network.NewTable(tail.Len(), m.examples(tail))
+		options.Validation = table.Select(starts[head.Len():])
 	}
-	for member := range s.Seeds {
+	examples := table.Select(starts[:head.Len()])
+	for member := range l.Settings.Seeds {
 		random := rand.New(rand.NewPCG(seed, uint64(member)))
 		weights := m.Spec.Init(random)
-		options.Seed = random.Uint64()
-		options.Observer = l.observer(m, member)
+		options.Seed, options.Observer = random.Uint64(), l.observer(m, member)
+		if l.Settings.Bootstrap > 0 {
+			examples = table.Select(resample(head, starts, l.Settings.Bootstrap, random))
+		}
 		history, err := network.Train(ctx, weights, examples, options)
 		if err != nil {
 			return nil, l.advise(err)
 		}
-		m.Weights, m.Curves = append(m.Weights, weights), append(m.Curves, curveOf(history))
+		m.Weights, m.Curves = append(m.Weights, m.withUnseen(weights)), append(m.Curves, curveOf(history))
 	}
 	return m, nil
+}
+
+// trainable returns the rows that end a whole window, if they can be learned from.
+func trainable(train model.Dataset, window int) (model.Dataset, error) {
+	if err := train.Trainable(); err != nil || window <= 1 {
+		return train, err
+	}
+	whole := train.Windowed(window)
+	if whole.Len() < 2 {
+		return whole, fmt.Errorf("%d of the %d training rows end a whole window of %d bars, and a fit needs at least 2; shorten model.window",
+			whole.Len(), train.Len(), window)
+	}
+	// The windows reach rows that are not trained on, whose labels do not matter.
+	reached := whole
+	reached.Rows, _ = cover(whole, window)
+	reached.Outcome = make([]float32, len(whole.Outcome))
+	return whole, reached.Trainable()
 }
 
 func (l Learner) observer(m *Model, member int) func(int, nn.Epoch, []float32) {
@@ -94,7 +114,7 @@ func (l Learner) observer(m *Model, member int) func(int, nn.Epoch, []float32) {
 	return func(epoch int, losses nn.Epoch, weights []float32) {
 		l.Observer(Epoch{member + 1, epoch, losses.Loss, losses.Validation, func() *Model {
 			one := *m
-			one.Weights, one.Curves = [][]float32{slices.Clone(weights)}, nil
+			one.Weights, one.Curves = [][]float32{m.withUnseen(slices.Clone(weights))}, nil
 			return &one
 		}})
 	}
@@ -112,43 +132,11 @@ func (l Learner) advise(err error) error {
 	}
 }
 
-// network checks the settings and sizes before it allocates anything.
-func (l Learner) network(mlp nn.Spec, rows int) (*nn.Network, error) {
-	s := l.Settings
-	if err := s.Validate(); err != nil {
-		return nil, err
-	}
-	if mlp.Inputs == 0 {
-		return nil, setting.Errorf("features.use", "a network needs at least one feature")
-	}
-	batch := min(s.Batch, rows)
-	if err := mlp.Validate(batch); err != nil {
-		return nil, setting.Errorf("model.hidden", "%w; use fewer units or a smaller model.batch", err)
-	}
-	if mlp.Params() > maxParams/s.Seeds {
-		return nil, setting.Errorf("model.seeds", "%d networks of %d parameters pass the limit of %d in all; use fewer seeds or units",
-			s.Seeds, mlp.Params(), maxParams)
-	}
-	return nn.New(mlp, batch)
-}
-
-func (l Learner) options(classes int) nn.Options {
-	s := l.Settings
-	o := nn.Options{
-		Optimizer: nn.Adam{Rate: s.LearningRate}, Epochs: s.Epochs, L2: s.Decay(classes), Clip: s.Clip,
-		MinEpochs: s.MinEpochs, Patience: s.Patience, InOrder: !s.Shuffle,
-	}
-	if s.Optimizer == "sgd" {
-		o.Optimizer = nn.SGD{Rate: s.LearningRate, Momentum: s.Momentum}
-	}
-	return o
-}
-
 // split returns the rows to learn from and those that early stopping watches.
 // Where a tail is not wanted, or the rows cannot spare one, all are learned from.
 func (l Learner) split(train model.Dataset) (head, tail model.Dataset) {
 	if l.Validation != nil {
-		return train, train.View(l.Validation)
+		return train, train.View(l.Validation).Windowed(Window(l.Settings))
 	}
 	if l.Settings.Patience > 0 {
 		head, tail = train.PurgedTail(l.Settings.Validation)
@@ -161,4 +149,30 @@ func (l Learner) split(train model.Dataset) (head, tail model.Dataset) {
 
 func hasWeight(d model.Dataset) bool {
 	return slices.ContainsFunc(d.Rows, func(row int32) bool { return d.WeightOf(row) != 0 })
+}
+
+// resample draws as many bars as d has by the stationary bootstrap, and returns
+// the starts of their rows, in time order. A bar's rows stay together, since
+// symbols move together.
+func resample(d model.Dataset, starts []int32, meanLength int, random *rand.Rand) (drawn []int32) {
+	var edges []int // of each bar's rows
+	for i, row := range d.Rows {
+		if i == 0 || d.Bar[row] != d.Bar[d.Rows[i-1]] {
+			edges = append(edges, i)
+		}
+	}
+	counts, bar := make([]int, len(edges)), random.IntN(len(edges))
+	for range counts {
+		counts[bar]++
+		if bar = (bar + 1) % len(counts); random.IntN(meanLength) == 0 {
+			bar = random.IntN(len(counts))
+		}
+	}
+	edges = append(edges, d.Len())
+	for bar, count := range counts {
+		for range count {
+			drawn = append(drawn, starts[edges[bar]:edges[bar+1]]...)
+		}
+	}
+	return drawn
 }

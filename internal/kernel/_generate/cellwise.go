@@ -57,8 +57,25 @@ func (p *program) downColumns(top cells, names []string, body func(cells)) {
 }
 
 func activation(t target, name string, f func(*program, *value) *value) *program {
-	p := newProgram(t, name, "x *float32, xStep, rows, blocks int")
-	p.eachRow([]string{"x"}, func(c cells) { p.store(c["x"], f(p, p.load(c["x"]))) })
+	p := newProgram(t, name, "dst, src *float32, dstStep, srcStep, rows, blocks int")
+	p.eachRow([]string{"dst", "src"}, func(c cells) { p.store(c["dst"], f(p, p.load(c["src"]))) })
+	return p
+}
+
+// mulAdd is dst = scale·a·b + c, with only those of b and c that are named.
+func mulAdd(t target, name string, operands ...string) *program {
+	p := newProgram(t, name, "dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32")
+	scale, by := p.broadcastArg("scale"), p.number(coarsener)
+	p.eachRow(append([]string{"dst", "a"}, operands...), func(c cells) {
+		x := p.do(opMul, p.load(c["a"]), scale)
+		if b, ok := c["b"]; ok {
+			x = p.do(opMul, x, p.load(b))
+		}
+		if term, ok := c["c"]; ok {
+			x = p.do(opAdd, x, p.load(term))
+		}
+		p.store(c["dst"], p.coarsen(x, by))
+	})
 	return p
 }
 
@@ -91,6 +108,20 @@ func dropout(t target) *program {
 	return p
 }
 
+func jitter(t target) *program {
+	p := newProgram(t, "jitter", "x *float32, ramp *uint32, xStep, rows, blocks int, gain float32, key uint32")
+	gain, counter := p.broadcastArg("gain"), p.do(opAddInt, p.load(at(p.arg("ramp"))), p.broadcastArg("key"))
+	p.eachRow([]string{"x"}, func(c cells) {
+		sum := p.number(-jitterDraws / 2)
+		for draw := range uint32(jitterDraws) {
+			p.update(opAdd, sum, p.uniform(p.do(opAddInt, counter, p.bits(draw*drawStride))))
+		}
+		p.store(c["x"], p.mulAdd(p.load(c["x"]), gain, sum))
+		p.update(opAddInt, counter, p.bits(uint32(p.width)))
+	})
+	return p
+}
+
 func softmax(t target) *program {
 	p := newProgram(t, "softmax", "x *float32, xStep, rows, blocks int")
 	x := []string{"x"}
@@ -109,14 +140,17 @@ func softmax(t target) *program {
 
 var lossOperands = []string{"output", "grad", "target", "weight", "total"}
 
-func squaredLoss(t target) *program {
-	p := newProgram(t, "squaredLoss", "output, grad, target, weight, total *float32, blocks int, scale float32")
+func huberLoss(t target) *program {
+	p := newProgram(t, "huberLoss", "output, grad, target, weight, total *float32, blocks int, limit, scale float32")
 	scale, half := p.broadcastArg("scale"), p.number(0.5)
+	high := p.broadcastArg("limit")
+	low := p.do(opSub, p.do(opZero), high)
 	p.eachVector(lossOperands, func(c cells) {
 		miss := p.do(opSub, p.load(c["output"]), p.load(c["target"]))
-		weighted := p.do(opMul, p.load(c["weight"]), miss)
+		slope := p.do(opMin, p.do(opMax, miss, low), high)
+		weighted := p.do(opMul, p.load(c["weight"]), slope)
 		p.store(c["grad"], p.do(opMul, weighted, scale))
-		p.store(c["total"], p.mulAdd(p.load(c["total"]), weighted, p.do(opMul, miss, half)))
+		p.store(c["total"], p.mulAdd(p.load(c["total"]), weighted, p.do(opSub, miss, p.do(opMul, slope, half))))
 	})
 	return p
 }

@@ -9,6 +9,9 @@ const (
 	coarsener    = 0x1p-30
 	leastSquare  = 1e-33
 	beta1, beta2 = 0.9, 0.999
+	epsilon      = 1e-5
+	jitterDraws  = 4
+	drawStride   = 0x9e3779b9
 )
 
 // polynomial evaluates the coefficients, highest power first, by Horner's rule.
@@ -51,6 +54,10 @@ func (p *program) tanh(x *value) *value {
 	power, rest := p.expParts(p.do(opAdd, x, x))
 	e := p.mulAdd(p.do(opSub, power, p.number(1)), power, rest)
 	return p.do(opDiv, e, p.do(opAdd, e, p.number(2)))
+}
+
+func (p *program) inverseRoot(x *value) *value {
+	return p.do(opDiv, p.number(1), p.do(opSqrt, p.do(opAdd, x, p.number(epsilon))))
 }
 
 // log writes a positive, normal x as m·2ⁿ with m within √2 of 1, and sums the

@@ -83,13 +83,15 @@ func describe(t target, fields io.Writer) (programs []*program) {
 	fmt.Fprintln(fields, "},")
 
 	singles := []*program{
-		gather(t),
+		gather(t), each(t),
+		mulAdd(t, "mulAdd", "b", "c"), mulAdd(t, "add", "c"), mulAdd(t, "mul", "b"), mulAdd(t, "scale"),
+		activation(t, "inverseRoot", (*program).inverseRoot),
 		activation(t, "sigmoid", (*program).sigmoid),
 		activation(t, "tanh", (*program).tanh),
 		derivative(t, "deriveReLU", (*program).chainReLU),
 		derivative(t, "deriveSigmoid", (*program).chainSigmoid),
 		derivative(t, "deriveTanh", (*program).chainTanh),
-		dropout(t), softmax(t), squaredLoss(t), crossEntropy(t), adam(t), sgd(t),
+		dropout(t), jitter(t), softmax(t), huberLoss(t), crossEntropy(t), adam(t), sgd(t),
 	}
 	if t.quads() > 1 {
 		fmt.Fprint(fields, "wovenDots: []dotsTile")

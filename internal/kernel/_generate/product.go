@@ -59,3 +59,31 @@ func (p *program) storeProducts(c *value, tile [][]*value) {
 		store(func(sum *value, _ int) *value { return p.do(opMax, sum, floor) })
 	})
 }
+
+// each is c = scale·a·b for a block of examples, which have a matrix each.
+func each(t target) *program {
+	p := newProgram(t, "each", "c, a, b *float32, cStep, cColStep, aStep, aColStep, bStep, bColStep, rows, cols, depth int, scale float32")
+	scale, cLeft, aLeft := p.broadcastArg("scale"), p.arg("c"), p.arg("a")
+	aColStep, bStep := p.arg("aColStep"), p.arg("bStep")
+	p.repeat("rows", func() {
+		c, bTop := p.do(opCopy, cLeft), p.arg("b")
+		p.repeat("cols", func() {
+			sums, a, b := p.zeros(1, lanes/p.width)[0], p.do(opCopy, aLeft), p.do(opCopy, bTop)
+			p.repeat("depth", func() {
+				for i, sum := range sums {
+					p.mulAdd(sum, p.load(at(a).plus(i*p.bytes())), p.load(at(b).plus(i*p.bytes())))
+				}
+				p.update(opSum, a, aColStep)
+				p.update(opSum, b, bStep)
+			})
+			for i, sum := range sums {
+				p.store(at(c).plus(i*p.bytes()), p.do(opMul, sum, scale))
+			}
+			p.skipRows(c, "cColStep", 1)
+			p.skipRows(bTop, "bColStep", 1)
+		})
+		p.skipRows(cLeft, "cStep", 1)
+		p.skipRows(aLeft, "aStep", 1)
+	})
+	return p
+}
