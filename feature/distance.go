@@ -2,7 +2,7 @@ package feature
 
 import "math"
 
-//go:generate go -C _generate run . -out ../distance_amd64.s
+//go:generate go run -C ../internal/kernel/_generate ./distance -out ../../../feature/distance_amd64.s
 
 // sumDistances sets out[i] to the sum of the distances of x[i:i+n] from centres[i].
 // Every path adds them in the same order, and so gives the same bits.

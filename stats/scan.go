@@ -2,7 +2,7 @@ package stats
 
 import "math"
 
-//go:generate go run -C _generate . -out ../scan_amd64.s
+//go:generate go run -C ../internal/kernel/_generate ./scan -out ../../../stats/scan_amd64.s
 
 // These two loops are nearly all the work of [PBO]. Their scores come in whole
 // vectors of lanes, padded with NaN, and the assembly gives the same bits.

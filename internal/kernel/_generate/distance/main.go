@@ -1,4 +1,4 @@
-// Command generate writes the assembly of package feature.
+// Command distance writes the assembly of package feature.
 package main
 
 import (
