@@ -119,7 +119,7 @@ func (l *layout) setKinds(kinds []Kind) {
 func (l *layout) complete(o Options) {
 	for i, kind := range l.kinds {
 		if o.IsText != nil && o.IsText(l.name(i)) {
-			l.kinds[i] = Text
+			l.kinds[i], l.typed = Text, slices.DeleteFunc(l.typed, func(column int) bool { return column == i })
 		} else if kind == Empty {
 			l.kinds[i] = Number
 		}
@@ -189,7 +189,7 @@ func (l *layout) findData(top []record, o Options) int {
 	key := max(slices.Index(l.kinds, Time), l.typed[0])
 	for i := from; i < len(top); i++ {
 		fields := top[i].fields
-		if fits, _ := l.fit(fields); fits == 0 {
+		if fits, misfits := l.fit(fields); fits == 0 && (misfits > 0 || filled(fields) < 2 || i == 0 || o.countKnown(top[i-1].fields) < 2 || o.countKnown(fields) > 0) {
 			continue
 		}
 		// Columns can be named by numbers, but the dates of a row cannot be text.
