@@ -96,6 +96,9 @@ func (c *compiler) expression(e ast.Expr, in scope) (*node, error) {
 		if left, ok := e.X.(*ast.BinaryExpr); ok && compares(e.Op) && compares(left.Op) {
 			return nil, c.errorAt(e.OpPos, in, "comparisons do not chain; write a < x && x < b")
 		}
+		if n, err := c.comparison(e, in); n != nil || err != nil {
+			return n, err
+		}
 		return c.operation(e.Op, e.OpPos, e.X, e.Y, in)
 	case *ast.CallExpr:
 		return c.call(e, in)
@@ -148,7 +151,8 @@ func (c *compiler) column(name string, pos token.Pos, in scope) (*node, error) {
 	case len(found) > 1:
 		return nil, c.errorAt(pos, in, "%s could be any of the columns %q; match the letter case of one", name, found)
 	default:
-		return c.graph.column(found[0]), nil
+		_, err := c.interpret(Use{Column: found[0]})
+		return c.graph.column(found[0]), err
 	}
 }
 

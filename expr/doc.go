@@ -5,6 +5,9 @@
 // Names ignore letter case; col("Adj Close") reaches any column, and
 // cols("emb_*") stands for one expression for each column that matches.
 //
+// A number may be a percent: 15% is 0.15. With an [Interpreter], a column can
+// also be compared with a word, as in sector == "Energy".
+//
 // NaN means undefined. It passes through arithmetic, comparisons and logic, and
 // takes the place of every infinity, whether read or computed.
 //

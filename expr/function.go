@@ -130,8 +130,9 @@ func (b *buffer) resize(n int) []float64 {
 
 // Language is a set of functions.
 type Language struct {
-	listed []*Function
-	byName map[string]*Function
+	interpret Interpreter // nil if columns hold only numbers
+	listed    []*Function
+	byName    map[string]*Function
 }
 
 // NewLanguage returns the language of the built-in functions and the given ones.

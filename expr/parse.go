@@ -20,6 +20,8 @@ type source struct {
 	text   string
 	root   ast.Expr
 	spaces []int // where the parser's copy of the text has an extra space
+
+	percents map[int]bool // where a number starts that has a % sign
 }
 
 // hints explain what people bring from other languages.
@@ -48,7 +50,7 @@ func parse(text string) (*source, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, setting.Errorf("", "an expression is empty")
 	}
-	s := &source{text: strings.NewReplacer("\n", " ", "\r", " ", "\t", " ").Replace(text)}
+	s := &source{text: strings.NewReplacer("\n", " ", "\r", " ", "\t", " ").Replace(text), percents: map[int]bool{}}
 	spaced, err := s.scan()
 	if err != nil {
 		return nil, err
@@ -60,6 +62,9 @@ func parse(text string) (*source, error) {
 			return nil, s.errorAt(at, "the expression ends too soon; a value or a ) is missing")
 		}
 		return nil, s.errorAt(at, "%s", strings.ReplaceAll(list[0].Msg, "'EOF'", "an operator"))
+	}
+	if err == nil {
+		s.applyPercents()
 	}
 	return s, err
 }
@@ -82,6 +87,7 @@ func (s *source) scan() (string, error) {
 		switch symbol := wordOperators[strings.ToLower(literal)]; {
 		case symbol != "":
 			return "", s.errorAt(at, "%s is not an operator; write %s, or col(%q) for a column", literal, symbol, literal)
+		case tok == token.ASSIGN && strings.HasSuffix(s.text[:at], "%="): // Go splits 5%==x after %=
 		case hints[literal] != "":
 			return "", s.errorAt(at, "%s", hints[literal])
 		case tok.IsKeyword():
@@ -92,6 +98,8 @@ func (s *source) scan() (string, error) {
 			return "", s.errorAt(at, `put a name in double quotes, as in col("Adj Close")`)
 		case strings.HasPrefix(s.text[at:], "**"):
 			return "", s.errorAt(at, "** is not an operator; write a power as pow(x, 2)")
+		case tok == token.INT || tok == token.FLOAT:
+			spaced = s.notePercent(spaced, at, at+len(literal))
 		case tok == token.ARROW || tok == token.DEC || tok == token.INC:
 			for _, after := range []int{at + 1, at + 2} {
 				split := after + len(s.spaces)
