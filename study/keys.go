@@ -19,10 +19,13 @@ type Key struct {
 }
 
 // Keys lists every setting outside [search], with its value in s.
+// Those of [screen] appear only in a study that has one.
 func (s Study) Keys() []Key {
 	var keys []Key
 	for name, f := range s.fields() {
-		keys = append(keys, Key{name, format(f.value), f.comment})
+		if len(s.Screen.Criteria) > 0 || !strings.HasPrefix(name, "screen.") {
+			keys = append(keys, Key{name, format(f.value), f.comment})
+		}
 	}
 	return keys
 }

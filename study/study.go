@@ -12,6 +12,7 @@ import (
 	"github.com/assay/assay/label"
 	"github.com/assay/assay/market/prepare"
 	"github.com/assay/assay/model"
+	"github.com/assay/assay/screen"
 	"github.com/assay/assay/split"
 	"github.com/assay/assay/trade"
 )
@@ -26,6 +27,7 @@ type Study struct {
 	Split    split.Settings   `toml:"split"`
 	Trade    trade.Settings   `toml:"trade"`
 	Verdict  Verdict          `toml:"verdict"`
+	Screen   screen.Settings  `toml:"screen"`
 	Search   Search           `toml:"-"`
 }
 
@@ -58,7 +60,7 @@ func (s Study) validateStages() error {
 	}
 	return cmp.Or(
 		s.Data.Validate(), s.Features.Validate(), s.Label.Validate(), s.Model.Validate(),
-		s.Split.Validate(), s.Trade.Validate(), surrogates,
+		s.Split.Validate(), s.Trade.Validate(), s.Screen.Validate(), surrogates,
 		setting.Between("verdict.declared", s.Verdict.Declared, 0, 1_000_000_000),
 	)
 }
@@ -67,6 +69,7 @@ func (s Study) validateStages() error {
 // it is run on, whichever dates are locked and however it is tested.
 func (s Study) Fingerprint() string {
 	s.Data, s.Verdict, s.Split.Holdout = prepare.Settings{Resample: s.Data.Resample}, Verdict{}, 0
+	s.Screen = screen.Settings{}
 	sum := sha256.Sum256([]byte(s.changes()))
 	return hex.EncodeToString(sum[:])
 }

@@ -45,7 +45,7 @@ func (a *app) initStudy() *cobra.Command {
 		if a.json {
 			return a.printJSON(map[string]string{"study": path})
 		}
-		_, err = fmt.Fprintf(a.stdout, "Wrote %s. Edit it, then: assay run PRICES.csv --study %[1]s\n", path)
+		_, err = fmt.Fprintf(a.stdout, "Wrote %s. Edit it, then: assay %s --study %[1]s\n", path, nextCommand(text))
 		return err
 	}
 	return command

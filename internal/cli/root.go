@@ -109,6 +109,7 @@ func (a *app) root() *cobra.Command {
 	}
 	group("Studies", a.demo(), a.initStudy(), a.run(), a.audit(), a.trials(), a.holdout())
 	group("Data", a.fetch(), a.inspect(), a.convert(), a.synth(), a.features())
+	group("Without price history", a.screen())
 	group("Other people's strategies", a.backtest(), a.judge())
 	return root
 }
