@@ -62,3 +62,41 @@ func TestTrainingFollowsPyTorch(t *testing.T) {
 		}
 	}
 }
+
+// testdata/sequences.py wrote the file, with AdamW, a cosine schedule and Huber's loss.
+func TestSequenceNetworksFollowPyTorch(t *testing.T) {
+	var golden struct {
+		Batch, Epochs int
+		Rate, Decay   float64
+		Inputs        [][]float32
+		Targets       []float32
+		Cases         []struct {
+			Spec           Spec
+			Start, Outputs []float32
+		}
+	}
+	raw, err := os.ReadFile("testdata/sequences.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal(raw, &golden); err != nil || len(golden.Cases) != len(architectures)-1 {
+		t.Fatalf("%d cases: %v", len(golden.Cases), err)
+	}
+	o := Options{Optimizer: AdamW{golden.Rate}, Schedule: Schedule{Cosine: true}, Epochs: golden.Epochs, L2: golden.Decay, InOrder: true}
+	for _, d := range kernel.Paths() {
+		for _, c := range golden.Cases {
+			n, weights := on(d, c.Spec, golden.Batch), slices.Clone(c.Start)
+			table := n.NewTable(len(golden.Inputs), func(i int, inputs []float32) (float32, float32) {
+				copy(inputs, golden.Inputs[i])
+				return golden.Targets[i], 1
+			})
+			if _, err := n.Train(t.Context(), weights, table, o); err != nil {
+				t.Fatal(err)
+			}
+			got := n.Predict(weights, table)
+			if !slices.EqualFunc(got, c.Outputs, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-5 }) {
+				t.Errorf("%s, %s: the outputs are %v, want %v", d.Name(), c.Spec.Kind, got, c.Outputs)
+			}
+		}
+	}
+}
