@@ -17,6 +17,7 @@ const predictBatch = 64
 type Model struct {
 	Scaler  model.Scaler `json:"scaler"`
 	Scorer  model.Scorer `json:"scorer"`
+	Focus   Focus        `json:"focus,omitzero"`
 	Spec    nn.Spec      `json:"network"`
 	Names   [][]string   `json:"names,omitempty"`  // sorted, for each of the embeddings
 	Weights [][]float32  `json:"weights"`          // of each seed's network, laid out as package nn describes
@@ -63,6 +64,8 @@ func (m *Model) Validate() error {
 	switch {
 	case !scales:
 		return fmt.Errorf("the scaler does not fit the network's %d inputs", inputs)
+	case m.Focus.Inputs != nil && len(m.Focus.Inputs) != inputs:
+		return fmt.Errorf("the focus does not fit the network's %d inputs", inputs)
 	case len(m.Scorer.ByClass) != m.Spec.Classes:
 		return fmt.Errorf("the network has %d classes, and its scorer %d", m.Spec.Classes, len(m.Scorer.ByClass))
 	case len(m.Weights) == 0:
@@ -115,7 +118,7 @@ func (m *Model) Predict(rows model.Dataset) model.Prediction {
 			next++
 		}
 	}
-	return m.Scorer.Prediction(mean)
+	return m.Focus.temper(m.Scorer.Prediction(mean))
 }
 
 // table returns the one scaled copy of all that the view's windows cover, and
@@ -126,6 +129,7 @@ func (m *Model) table(network *nn.Network, d model.Dataset, labelled bool) (*nn.
 	return network.NewTable(len(covered), func(i int, inputs []float32) (target, weight float32) {
 		row := covered[i]
 		m.Scaler.Apply(inputs, d.Row(row))
+		m.Focus.weigh(inputs)
 		ids(inputs[m.Spec.Inputs:], row)
 		switch {
 		case !labelled:

@@ -66,6 +66,9 @@ func (l Learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (mod
 		return nil, err
 	}
 	m.Scaler, m.Scorer = model.FitScaler(l.Scale, train), model.FitScorer(train)
+	if l.Settings.Focus && m.Spec.Rows() == 1 && len(m.Names) == 0 { // a focus sees neither earlier bars nor names
+		m.Focus = focusOn(train, m.Scorer.Mean)
+	}
 
 	options := l.options(train.Classes)
 	head, tail := l.split(train)

@@ -40,7 +40,7 @@ func TestObserverSeesEachEpochAndChangesNothing(t *testing.T) {
 	l.Validation, l.Observer = watched.Rows, func(e Epoch) {
 		m, loss := e.Model(), 0.0
 		for i, score := range m.Predict(watched).Score {
-			loss += math.Pow(float64(score+m.Scorer.Mean-d.Outcome[watched.Rows[i]]), 2) / 200
+			loss += math.Pow(float64(score/(1-m.Focus.Doubt)+m.Scorer.Mean-d.Outcome[watched.Rows[i]]), 2) / 200
 		}
 		if seen = append(seen, e); !(math.Abs(loss-e.Validation) < 1e-5) {
 			t.Errorf("epoch %d has a validation loss of %v, and its model %v", e.Number, e.Validation, loss)
@@ -75,7 +75,7 @@ func TestUnshuffledRowsComeInTimeOrder(t *testing.T) {
 	for shuffle, want := range map[bool]float64{false: 0.75, true: 0} {
 		m := fit(t, with(func(s *model.Settings) {
 			s.Hidden, s.Shuffle, s.Patience, s.Epochs, s.Batch = nil, shuffle, 0, 1, 10
-			s.Optimizer, s.LearningRate, s.Momentum = "sgd", 0.5, 0
+			s.Optimizer, s.LearningRate, s.Momentum, s.Focus = "sgd", 0.5, 0, false
 		}), d)
 		if got := m.Predict(d).Score[0]; math.Abs(float64(got)-want) > 0.2 {
 			t.Errorf("with shuffle = %v the score is %v, want about %v", shuffle, got, want)
