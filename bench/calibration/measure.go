@@ -143,14 +143,13 @@ func judge(ctx context.Context, p *pipeline.Plan, statistic float64, runs int) (
 		}
 		return statistics[0], nil
 	}
-	test := hasty(verdict.Design(p.Study.Verdict.Surrogates, p.Work(), runs), runs)
-	evidence, err := test.Run(ctx, statistic, draw, 1, nil)
+	evidence, err := hasten(ctx, verdict.Design(p.Study.Verdict.Surrogates, p.Work(), runs), runs, statistic, draw)
 	return verdict.Case{Evidence: evidence, Years: p.Years(), Runs: runs}.Judge(), err
 }
 
-// hasty returns the test that stops at the first match to rule out a pass. It
-// passes exactly what t does.
-func hasty(t verdict.Test, runs int) verdict.Test {
+// hasten runs the test, but gives up, with a p of 1, at the first match that
+// rules out a pass. It passes exactly what the whole test does.
+func hasten(ctx context.Context, t verdict.Test, runs int, statistic float64, draw verdict.Draw) (verdict.Evidence, error) {
 	canPass := func(matches int) bool {
 		e := verdict.Evidence{Statistic: 1, Null: []float64{0}, Matches: matches, P: float64(matches+1) / float64(t.Draws+1)}
 		return verdict.Case{Evidence: e, Years: 1, Runs: runs}.Judge().Verdict == result.Edge
@@ -159,5 +158,9 @@ func hasty(t verdict.Test, runs int) verdict.Test {
 		t.Matches--
 	}
 	t.Fewest = 0
-	return t
+	e, err := t.Run(ctx, statistic, draw, 1, nil)
+	if e.Matches >= t.Matches {
+		e.P = 1
+	}
+	return e, err
 }
