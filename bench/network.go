@@ -118,10 +118,10 @@ func (p peerNetwork) table(n *nn.Network, spec nn.Spec, prefix string) *nn.Table
 	for i := range starts {
 		starts[i] = int32(i * spec.Rows())
 	}
-	return n.NewTable(len(y)*spec.Rows(), func(i int, inputs []float32) (target, weight float32) {
+	return n.NewRows(len(y)*spec.Rows(), func(i int, inputs []float32) (target, weight float32) {
 		copy(inputs, x[i*spec.Inputs:])
 		return y[i/spec.Rows()], 1
-	}).Select(starts)
+	}).Table(starts)
 }
 
 // job trains for one epoch in the file's order. Where nn halves the squared

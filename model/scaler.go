@@ -99,6 +99,14 @@ func quantiles(d Dataset) [][]float32 {
 	return knots
 }
 
+// Fits reports whether the scaler can take rows of that many features.
+func (s Scaler) Fits(features int) bool {
+	if s.Knots != nil {
+		return len(s.Knots) == features && !slices.ContainsFunc(s.Knots, func(k []float32) bool { return len(k) < 2 || !slices.IsSorted(k) })
+	}
+	return len(s.Shift) == features && len(s.Factor) == features
+}
+
 // Apply writes the scaled form of one row of features to dst.
 func (s Scaler) Apply(dst, row []float32) {
 	dst = dst[:len(row)]

@@ -11,7 +11,7 @@ type Settings struct {
 	Kind         string   `toml:"kind"          comment:"mlp, rnn, lstm, gru, tcn, transformer, gbm, ridge, logistic, rsi, momentum, dual-momentum or rule"`
 	Hidden       []int    `toml:"hidden"        comment:"units in each hidden layer"`
 	Activation   string   `toml:"activation"    comment:"relu, sigmoid or tanh"`
-	L2           *float64 `toml:"l2,omitempty"  comment:"weight decay; left out, it is 0.01, or 0.003 for classes, and ridge tunes its own"`
+	L2           *float64 `toml:"l2,omitempty"  comment:"weight decay; left out, it is 0.01, or 0.003 for classes, gru, lstm and transformer, and ridge tunes its own"`
 	Dropout      float64  `toml:"dropout"       comment:"share of hidden units dropped at each step"`
 	Focus        bool     `toml:"focus"         comment:"weigh each input by the evidence for it, and shrink forecasts that rest on little"`
 	Bias         bool     `toml:"bias"          comment:"give each unit a bias"`
@@ -56,7 +56,7 @@ func (s Settings) Decay(classes int) float64 {
 	switch {
 	case s.L2 != nil:
 		return *s.L2
-	case classes > 0:
+	case classes > 0, s.Kind == "gru", s.Kind == "lstm", s.Kind == "transformer": // gates and attention wither under more
 		return 0.003
 	default:
 		return 0.01

@@ -174,7 +174,7 @@ func (g *graph) forward(t *Table, order *kernel.Index, from, count int) {
 		}
 	}
 	for _, part := range g.gathers {
-		g.Gather(part.dst, t.steps[part.step], order, from, count)
+		g.Gather(part.dst, t.rows.steps[part.step], order, from, count)
 	}
 	for _, forward := range g.forwards {
 		forward()

@@ -69,7 +69,8 @@ func shardWidth(s Spec, batch int) int {
 }
 
 func newOn(newDevice func() kernel.Device, s Spec, batch, threads int) *Network {
-	n := &Network{spec: s, layers: s.Layers(), batchRows: batch, device: newDevice(), count: s.Params()}
+	n := &Network{spec: s, layers: s.Layers(), batchRows: batch, device: newDevice()}
+	n.count = countParams(n.layers)
 	d, size, width := n.device, kernel.Pad(n.count), shardWidth(s, batch)
 	n.staged, n.sums = make([]float32, size), make([]float32, width)
 	n.params = kernel.Params{Weights: d.New(1, size), Decay: d.New(1, size), Mean: d.New(1, size), Square: d.New(1, size)}

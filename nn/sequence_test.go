@@ -51,7 +51,7 @@ func TestShardsAddUpToTheBatch(t *testing.T) {
 				weights[i] /= 4
 			}
 			all := sample(n, rows, 1)
-			table := all.Select(all.starts[from : from+count])
+			table := all.rows.Table(all.starts[from : from+count])
 			table.meanWeight = all.meanWeight
 			if _, err := n.Train(t.Context(), weights, table, Options{Optimizer: SGD{Rate: 1}, Epochs: 1}); err != nil {
 				t.Fatal(err)

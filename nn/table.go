@@ -8,25 +8,25 @@ import (
 	"github.com/assay/assay/internal/kernel"
 )
 
-// Table holds rows on a network's device, and says which of them are examples.
-// An example is a window of [Spec.Rows] adjacent rows, with the target, weight
-// and ids of the last. Windows overlap freely: no row is held twice.
-type Table struct {
-	*rows
-	starts     []int32 // the first row of each example
-	inOrder    *kernel.Index
-	meanWeight float64
-	meanSquare float64 // of the targets, weighted
-	fault      error   // why the examples cannot be learned from
-}
-
-// rows is what tables with other examples share.
-type rows struct {
+// Rows holds rows of inputs on a network's device, for that network alone.
+type Rows struct {
 	network *Network
 	// steps has a view for each step of a window, which begins that many rows
 	// down. A row has the inputs, and then the extra columns.
 	steps  []*kernel.Matrix
 	labels []struct{ target, weight float32 }
+}
+
+// Table is a list of examples. An example is a window of [Spec.Rows] adjacent
+// rows, with the target, weight and ids of the last. Windows are views, so
+// they may overlap freely.
+type Table struct {
+	rows       *Rows
+	starts     []int32 // the first row of each example
+	inOrder    *kernel.Index
+	meanWeight float64
+	meanSquare float64 // of the targets, weighted
+	fault      error   // why the examples cannot be learned from
 }
 
 // The extra columns, counted from the end of the inputs. They travel with the
@@ -45,24 +45,28 @@ func (s Spec) tableWidth() int { return kernel.Pad(s.Inputs + idColumns + len(s.
 // weight. Only the ratios of weights matter.
 type Example func(i int, inputs []float32) (target, weight float32)
 
-// NewTable returns a table of that many rows, for this network alone, in which
-// every whole window is an example.
+// NewTable returns a table of every whole window in that many new rows.
 func (n *Network) NewTable(count int, example Example) *Table {
-	r := &rows{network: n, labels: make([]struct{ target, weight float32 }, count)}
 	starts := make([]int32, max(count-n.spec.Rows()+1, 0))
 	for i := range starts {
 		starts[i] = int32(i)
 	}
-	if len(starts) > 0 {
+	return n.NewRows(count, example).Table(starts)
+}
+
+// NewRows puts that many rows on the device.
+func (n *Network) NewRows(count int, example Example) *Rows {
+	r := &Rows{network: n, labels: make([]struct{ target, weight float32 }, count)}
+	if count >= n.spec.Rows() {
 		cells := r.upload(example)
 		for step := range n.spec.Rows() {
 			r.steps = append(r.steps, cells.Slice(step, count))
 		}
 	}
-	return r.examples(starts)
+	return r
 }
 
-func (r *rows) upload(example Example) *kernel.Matrix {
+func (r *Rows) upload(example Example) *kernel.Matrix {
 	const chunk = 64 // rows on their way to the device; a large table is never held twice
 	s, d := &r.network.spec, r.network.device
 	inputs, given, width := s.Inputs, s.Inputs+len(s.Embeddings), s.tableWidth()
@@ -72,7 +76,9 @@ func (r *rows) upload(example Example) *kernel.Matrix {
 		for i := range count {
 			row, l := staged[i*width:], &r.labels[from+i]
 			l.target, l.weight = example(from+i, row[:given:given])
-			copy(row[inputs+idColumns:], row[inputs:given])
+			if given > inputs {
+				copy(row[inputs+idColumns:], row[inputs:given])
+			}
 			row[inputs+onesColumn], row[inputs+targetColumn], row[inputs+weightColumn] = 1, l.target, l.weight
 		}
 		d.Write(cells.Slice(from, from+count), staged[:count*width])
@@ -80,16 +86,12 @@ func (r *rows) upload(example Example) *kernel.Matrix {
 	return cells
 }
 
-// Select returns a table on the same rows whose examples start at these, which
-// may repeat. It keeps the slice.
-func (t *Table) Select(starts []int32) *Table { return t.examples(starts) }
-
 // Len returns the number of examples.
 func (t *Table) Len() int { return len(t.starts) }
 
-func (r *rows) examples(starts []int32) *Table {
-	t := &Table{rows: r, starts: starts}
-	t.inOrder = t.newOrder()
+// Table returns the examples that start at these rows, which may repeat. It keeps the slice.
+func (r *Rows) Table(starts []int32) *Table {
+	t := &Table{rows: r, starts: starts, inOrder: r.network.device.NewIndex(starts)}
 	var weights, squares float64
 	last, classes := r.network.spec.Rows()-1, r.network.spec.Classes
 	for i, start := range starts {
@@ -102,13 +104,6 @@ func (r *rows) examples(starts []int32) *Table {
 	}
 	t.meanWeight, t.meanSquare = weights/float64(max(len(starts), 1)), squares/weights
 	return t
-}
-
-// newOrder returns an index of the examples as the table has them.
-func (t *Table) newOrder() *kernel.Index {
-	order := t.network.device.NewIndex(t.Len())
-	t.network.device.WriteIndex(order, t.starts)
-	return order
 }
 
 func canLearn(classes int, target, weight float32) bool {

@@ -75,7 +75,7 @@ func (n *Network) Train(ctx context.Context, weights []float32, t *Table, o Opti
 
 func (n *Network) train(ctx context.Context, weights []float32, t *Table, o Options, stepwise bool) (History, error) {
 	n.reset(weights, o.L2)
-	f := fit{stepper: n.newStepper(o), examples: t, shuffled: t.newOrder(), random: rand.New(rand.NewPCG(o.Seed, 0))}
+	f := fit{stepper: n.newStepper(o), examples: t, shuffled: n.device.NewIndex(t.starts), random: rand.New(rand.NewPCG(o.Seed, 0))}
 	defer f.crew.Close()
 	f.stepwise = stepwise
 	history, best := History{Epochs: make([]Epoch, 0, o.Epochs)}, math.Inf(1)
@@ -124,13 +124,11 @@ func (n *Network) reset(weights []float32, l2 float64) {
 	clear(n.staged)
 	n.device.Write(n.params.Mean, n.staged)
 	n.device.Write(n.params.Square, n.staged)
-	if l2 != 0 {
-		eachWeight(n.layers, func(l *Layer, i int) {
-			if !l.isGain {
-				n.staged[i] = float32(l2)
-			}
-		})
-	}
+	eachRun(n.layers, n.staged, func(l *Layer, run []float32) {
+		for i := 0; i < len(run) && !l.isGain; i++ {
+			run[i] = float32(l2)
+		}
+	})
 	n.device.Write(n.params.Decay, n.staged)
 	n.setWeights(weights)
 }

@@ -3,7 +3,6 @@ package nn
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 )
 
 // Layer describes one matrix of a network's weights. It has a row for each
@@ -67,8 +66,10 @@ func (s Spec) Layers() (layers []Layer) {
 }
 
 // Params returns the number of weights, biases included.
-func (s Spec) Params() (total int) {
-	for _, l := range s.Layers() {
+func (s Spec) Params() int { return countParams(s.Layers()) }
+
+func countParams(layers []Layer) (total int) {
+	for _, l := range layers {
 		total += l.Params
 	}
 	return total
@@ -96,30 +97,35 @@ func (s Spec) Vectors(weights []float32, k int) []float32 {
 // Init returns starting weights. Those of hidden layers are uniform. Biases,
 // embeddings and the output layer are 0, so an untrained network has no opinion.
 func (s Spec) Init(random *rand.Rand) []float32 {
-	weights := make([]float32, s.Params())
-	eachWeight(s.Layers(), func(l *Layer, i int) {
-		switch {
-		case l.isGain:
-			weights[i] = 1
-		case l.variance > 0:
-			weights[i] = float32(math.Sqrt(3*l.variance) * (2*random.Float64() - 1))
+	layers := s.Layers()
+	weights := make([]float32, countParams(layers))
+	eachRun(layers, weights, func(l *Layer, run []float32) {
+		bound := math.Sqrt(3 * l.variance)
+		for i := range run {
+			if l.isGain {
+				run[i] = 1
+			} else if bound > 0 {
+				run[i] = float32(bound * (2*random.Float64() - 1))
+			}
 		}
 	})
 	return weights
 }
 
-// eachWeight visits the places of all weights but the biases.
-func eachWeight(layers []Layer, visit func(l *Layer, i int)) {
-	i := 0
+// eachRun visits the stretches of the weights that lie between biases.
+func eachRun(layers []Layer, weights []float32, visit func(l *Layer, run []float32)) {
 	for k := range layers {
 		l := &layers[k]
 		for range l.Units {
-			for column := range l.columns() {
-				if !slices.Contains(l.biases, column) {
-					visit(l, i)
-				}
-				i++
+			from := 0
+			for _, bias := range l.biases {
+				visit(l, weights[from:bias])
+				from = bias + 1
 			}
+			if from < l.columns() {
+				visit(l, weights[from:l.columns()])
+			}
+			weights = weights[l.columns():]
 		}
 	}
 }

@@ -30,9 +30,9 @@ type Device interface {
 	// Read copies src to values, row-major.
 	Read(values []float32, src *Matrix)
 
-	// NewIndex returns the row numbers 0 to n-1.
-	NewIndex(n int) *Index
-	// WriteIndex sets dst to as many row numbers, none of them negative.
+	// NewIndex returns a copy of row numbers, none of them negative.
+	NewIndex(rows []int32) *Index
+	// WriteIndex sets dst to as many others.
 	WriteIndex(dst *Index, rows []int32)
 	// Shuffle permutes the index, in the same way for the same key.
 	Shuffle(index *Index, key uint64)

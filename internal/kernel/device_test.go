@@ -183,7 +183,7 @@ func TestShuffleIsUniform(t *testing.T) {
 	for n, orders := range []int{1, 1, 2, 6, 24, 120} {
 		counts := map[[5]int32]float64{}
 		for key := range each * orders {
-			index := host{}.NewIndex(n)
+			index := host{}.NewIndex(upTo(n))
 			host{}.Shuffle(index, uint64(key)*0x9e3779b97f4a7c15)
 			var order [5]int32
 			copy(order[:], index.rows)
@@ -205,9 +205,9 @@ func TestWrongShapesPanic(t *testing.T) {
 		for name, misuse := range map[string]func(){
 			"ragged matrix":   func() { d.New(1, Lanes+1) },
 			"wider view":      func() { one.SetCols(2 * Lanes) },
-			"negative row":    func() { d.WriteIndex(d.NewIndex(1), []int32{-1}) },
+			"negative row":    func() { d.WriteIndex(d.NewIndex(upTo(1)), []int32{-1}) },
 			"unknown id":      func() { d.Embed(one, wide.Reshape(0, 2, 1), rowsOf(d, []float32{2})) },
-			"index too long":  func() { d.Gather(d.New(Lanes, Lanes), two, d.NewIndex(3), 0, 1) },
+			"index too long":  func() { d.Gather(d.New(Lanes, Lanes), two, d.NewIndex(upTo(3)), 0, 1) },
 			"inner size":      func() { d.MatMul(two, two, two, Identity) },
 			"result size":     func() { d.MatMulT(two, two, two) },
 			"ragged operand":  func() { d.Softmax(one.Reshape(0, 2, 3)) },

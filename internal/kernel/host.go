@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // host is the part of a device that every CPU shares: matrices in Go's memory.
@@ -24,23 +25,25 @@ func (host) Read(values []float32, src *Matrix) {
 	}
 }
 
-func (host) NewIndex(n int) *Index {
-	rows := make([]int32, n)
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return &Index{rows, n}
-}
+func (host) NewIndex(rows []int32) *Index { return &Index{slices.Clone(rows), rowsNeeded(rows)} }
 
 func (host) WriteIndex(dst *Index, rows []int32) {
 	require(len(rows) == len(dst.rows))
-	var highest uint32
-	for _, r := range rows {
-		highest = max(highest, uint32(r))
-	}
-	require(highest < math.MaxInt32)
-	dst.need = int(highest) + 1
+	dst.need = rowsNeeded(rows)
 	copy(dst.rows, rows)
+}
+
+func rowsNeeded(rows []int32) int {
+	// Two maxima keep each from waiting on the last. As unsigned, a negative row is the highest.
+	var even, odd uint32
+	for ; len(rows) >= 2; rows = rows[2:] {
+		even, odd = max(even, uint32(rows[0])), max(odd, uint32(rows[1]))
+	}
+	for _, r := range rows {
+		even = max(even, uint32(r))
+	}
+	require(max(even, odd) < math.MaxInt32)
+	return int(max(even, odd)) + 1
 }
 
 func (host) Embed(dst, vectors, ids *Matrix) {

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"math/bits"
 	"runtime"
 	"unsafe"
 )
@@ -15,6 +16,8 @@ func nextTiles(n, most int) (size, count int) {
 		return n, 1
 	case n <= 2*most:
 		return (n + 1) >> 1, 2 - n&1
+	case most&(most-1) == 0: // a division would show in a small network's step
+		return most, n >> bits.TrailingZeros(uint(most))
 	default:
 		return most, int(uint32(n) / uint32(most))
 	}
@@ -73,8 +76,12 @@ func (d *simd) MatMulT(c, a, b *Matrix) {
 	checkMatMulT(c, a, b)
 	if c.shape.Rows < tallResult || c.shape.Cols < Lanes || a.shape.Cols <= shortBatch {
 		d.dotRows(c, a, b)
-		return
+	} else {
+		d.multiplyPanels(c, a, b)
 	}
+}
+
+func (d *simd) multiplyPanels(c, a, b *Matrix) {
 	whole := c.shape.Cols &^ (Lanes - 1)
 	for j := 0; j < whole; j += len(panelRows) {
 		to := min(j+len(panelRows), whole)
@@ -90,7 +97,15 @@ func (d *simd) MatMulT(c, a, b *Matrix) {
 const tallResult = 32
 
 // panelRows numbers the rows of b that are transposed at a time.
-var panelRows = [4 * Lanes]int32(host{}.NewIndex(4 * Lanes).rows)
+var panelRows = [4 * Lanes]int32(upTo(4 * Lanes))
+
+func upTo(n int) []int32 {
+	rows := make([]int32, n)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}
 
 // transpose returns a copy of mᵀ that lasts until the next call.
 func (d *simd) transpose(m *Matrix) *Matrix {

@@ -77,7 +77,7 @@ func TestGatherAgrees(t *testing.T) {
 	for width := Lanes; width <= 3*Lanes; width += Lanes {
 		for count := 1; count <= 3*Lanes+1; count++ {
 			agree(t, fmt.Sprintf("%d rows of %d", count, width), 0, func(d Device, o *operands) {
-				index := d.NewIndex(count + 3)
+				index := d.NewIndex(upTo(count + 3))
 				d.Shuffle(index, 7)
 				d.Gather(o.matrix(width, Pad(count)), o.matrix(count+3, width), index, 3, count)
 				d.Gather(o.matrix(Lanes, 4*Lanes), o.matrix(count+5, width).Slice(2, count+5), index, 1, count)

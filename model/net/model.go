@@ -56,16 +56,11 @@ func (m *Model) Validate() error {
 	if err := m.Spec.Validate(predictBatch); err != nil {
 		return err
 	}
-	inputs, s := m.Spec.Inputs, m.Scaler
-	scales := len(s.Shift) == inputs && len(s.Factor) == inputs
-	if s.Knots != nil {
-		scales = len(s.Knots) == inputs && !slices.ContainsFunc(s.Knots, func(k []float32) bool { return len(k) < 2 || !slices.IsSorted(k) })
-	}
 	switch {
-	case !scales:
-		return fmt.Errorf("the scaler does not fit the network's %d inputs", inputs)
-	case m.Focus.Inputs != nil && len(m.Focus.Inputs) != inputs:
-		return fmt.Errorf("the focus does not fit the network's %d inputs", inputs)
+	case !m.Scaler.Fits(m.Spec.Inputs):
+		return fmt.Errorf("the scaler does not fit the network's %d inputs", m.Spec.Inputs)
+	case m.Focus.Inputs != nil && len(m.Focus.Inputs) != m.Spec.Inputs:
+		return fmt.Errorf("the focus does not fit the network's %d inputs", m.Spec.Inputs)
 	case len(m.Scorer.ByClass) != m.Spec.Classes:
 		return fmt.Errorf("the network has %d classes, and its scorer %d", m.Spec.Classes, len(m.Scorer.ByClass))
 	case len(m.Weights) == 0:
@@ -94,8 +89,8 @@ func (m *Model) unlabelled(rows model.Dataset) (*nn.Network, *nn.Table) {
 	if err != nil {
 		panic("net: the model is not valid: " + err.Error())
 	}
-	table, starts := m.table(network, rows, false)
-	return network, table.Select(starts)
+	scaled, starts := m.upload(network, rows, false)
+	return network, scaled.Table(starts)
 }
 
 // Predict averages the networks' forecasts or, for classes, their
@@ -121,12 +116,12 @@ func (m *Model) Predict(rows model.Dataset) model.Prediction {
 	return m.Focus.temper(m.Scorer.Prediction(mean))
 }
 
-// table returns the one scaled copy of all that the view's windows cover, and
+// upload returns the one scaled copy of all that the view's windows cover, and
 // where each of those windows starts in it. They must be whole.
-func (m *Model) table(network *nn.Network, d model.Dataset, labelled bool) (*nn.Table, []int32) {
+func (m *Model) upload(network *nn.Network, d model.Dataset, labelled bool) (*nn.Rows, []int32) {
 	covered, starts := cover(d, m.Spec.Rows())
 	ids := m.ids(d)
-	return network.NewTable(len(covered), func(i int, inputs []float32) (target, weight float32) {
+	return network.NewRows(len(covered), func(i int, inputs []float32) (target, weight float32) {
 		row := covered[i]
 		m.Scaler.Apply(inputs, d.Row(row))
 		m.Focus.weigh(inputs)

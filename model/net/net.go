@@ -72,17 +72,17 @@ func (l Learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (mod
 
 	options := l.options(train.Classes)
 	head, tail := l.split(train)
-	table, starts := m.table(network, train.View(slices.Concat(head.Rows, tail.Rows)), true)
+	scaled, starts := m.upload(network, train.View(slices.Concat(head.Rows, tail.Rows)), true)
 	if tail.Len() > 0 {
-		options.Validation = table.Select(starts[head.Len():])
+		options.Validation = scaled.Table(starts[head.Len():])
 	}
-	examples := table.Select(starts[:head.Len()])
+	examples := scaled.Table(starts[:head.Len()])
 	for member := range l.Settings.Seeds {
 		random := rand.New(rand.NewPCG(seed, uint64(member)))
 		weights := m.Spec.Init(random)
 		options.Seed, options.Observer = random.Uint64(), l.observer(m, member)
 		if l.Settings.Bootstrap > 0 {
-			examples = table.Select(resample(head, starts, l.Settings.Bootstrap, random))
+			examples = scaled.Table(resample(head, starts, l.Settings.Bootstrap, random))
 		}
 		history, err := network.Train(ctx, weights, examples, options)
 		if err != nil {
