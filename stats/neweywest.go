@@ -25,6 +25,16 @@ func EffectiveSampleSize(x []float64, lags int) float64 {
 	return float64(len(x)) * min(1, squares/varianceOfSum(x, mean, lags))
 }
 
+// LongRunSD returns sqrt(Ω): the standard deviation that independent values
+// would need for their sum to vary as that of x does.
+func LongRunSD(x []float64, lags int) float64 {
+	mean, squares := spread(x)
+	if math.IsNaN(squares) {
+		return math.NaN()
+	}
+	return math.Sqrt(varianceOfSum(x, mean, lags) / float64(len(x)))
+}
+
 // varianceOfSum returns nΩ, where Ω = c₀ + 2Σ(1-k/(lags+1))cₖ and cₖ are the 1/n
 // autocovariances. Two values k apart share lags+1-k windows of lags+1 values,
 // so the squared sums of a sliding window give those weights in one pass.

@@ -32,51 +32,55 @@ func pairsByBar[T float32 | float64](f *market.Frame, scores []float64, outcomes
 // Forecast measures how well scores, one a cell, foretold outcomes.
 func (y Yardstick) Forecast(f *market.Frame, scores []float64, outcomes []float32) *result.Forecast {
 	byBar := pairsByBar(f, scores, outcomes)
-	daily := throughTime
-	if len(f.Symbols) >= crossSection {
-		daily = acrossSymbols
-	}
-	plain, ranked := daily(byBar, func(x []float64) []float64 { return x }), daily(byBar, stats.Ranks)
+	plain, meter := dailyICs(f, byBar, unchanged)
+	ranked, _ := dailyICs(f, byBar, stats.Ranks)
 	lags := stats.NeweyWestLags(len(plain), max(y.Horizon, 1))
 	return &result.Forecast{
 		IC: result.Number(stats.Mean(plain)), ICT: result.Number(stats.NeweyWestT(plain, lags)),
 		RankIC: result.Number(stats.Mean(ranked)), RankICT: result.Number(stats.NeweyWestT(ranked, lags)),
-		ICIR: result.Number(stats.Sharpe(plain, 1)), RankICIR: result.Number(stats.Sharpe(ranked, 1)), Across: len(f.Symbols) >= crossSection,
+		ICIR: result.Number(stats.Sharpe(plain, 1)), RankICIR: result.Number(stats.Sharpe(ranked, 1)), Across: meter.Across,
 		Scored: result.Number(stats.EffectiveSampleSize(ranked, lags)),
 	}
 }
 
-// acrossSymbols returns each date's correlation.
-func acrossSymbols(byBar []pairs, transform func([]float64) []float64) (ics []float64) {
-	for _, p := range byBar {
-		if len(p.scores) < 3 {
-			continue
+// ICs returns the ICs, one for each date that has one, whose mean is the IC of
+// [Yardstick.Forecast], and the meter that measures later dates in the same way.
+func ICs(f *market.Frame, scores []float64, outcomes []float32) ([]float64, stats.ICMeter) {
+	return dailyICs(f, pairsByBar(f, scores, outcomes), unchanged)
+}
+
+// IC measures one later date, leaving out the symbols that lack a score or an outcome.
+func IC(meter stats.ICMeter, scores, outcomes []float64) float64 {
+	var p pairs
+	for i, score := range scores {
+		p.add(score, outcomes[i])
+	}
+	return meter.IC(p.scores, p.outcomes)
+}
+
+func unchanged(x []float64) []float64 { return x }
+
+// dailyICs transforms the values that are compared with each other: those of
+// one date in a cross-section, and otherwise all.
+func dailyICs(f *market.Frame, byBar []pairs, transform func([]float64) []float64) (ics []float64, meter stats.ICMeter) {
+	meter.Across = len(f.Symbols) >= crossSection
+	var all pairs
+	if !meter.Across {
+		for _, p := range byBar {
+			all.scores, all.outcomes = append(all.scores, p.scores...), append(all.outcomes, p.outcomes...)
 		}
-		if ic := stats.Correlation(transform(p.scores), transform(p.outcomes)); !math.IsNaN(ic) {
+		all = pairs{transform(all.scores), transform(all.outcomes)}
+		meter = stats.ICThroughTime(all.scores, all.outcomes)
+	}
+	for _, p := range byBar {
+		if k := len(p.scores); meter.Across {
+			p = pairs{transform(p.scores), transform(p.outcomes)}
+		} else {
+			p, all = pairs{all.scores[:k], all.outcomes[:k]}, pairs{all.scores[k:], all.outcomes[k:]}
+		}
+		if ic := meter.IC(p.scores, p.outcomes); !math.IsNaN(ic) {
 			ics = append(ics, ic)
 		}
 	}
-	return ics
-}
-
-// throughTime returns each date's mean product of standard scores. For one
-// symbol, their mean is the correlation.
-func throughTime(byBar []pairs, transform func([]float64) []float64) (ics []float64) {
-	var all pairs
-	for _, p := range byBar {
-		all.scores, all.outcomes = append(all.scores, p.scores...), append(all.outcomes, p.outcomes...)
-	}
-	x, y := transform(all.scores), transform(all.outcomes)
-	n, meanX, meanY := float64(len(x)), stats.Mean(x), stats.Mean(y)
-	scale := stats.SD(x) * stats.SD(y) * (n - 1) / n
-	for _, p := range byBar {
-		if k := len(p.scores); k > 0 {
-			sum := 0.0
-			for i := range k {
-				sum += (x[i] - meanX) * (y[i] - meanY)
-			}
-			ics, x, y = append(ics, sum/scale/float64(k)), x[k:], y[k:]
-		}
-	}
-	return ics
+	return ics, meter
 }
