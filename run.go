@@ -73,7 +73,7 @@ func (j *job) test(ctx context.Context, p *pipeline.Plan, out *pipeline.Outcome,
 		if err != nil {
 			return 0, err
 		}
-		if j.ledger != nil {
+		if statistics[0] += out.Bias; j.ledger != nil {
 			err = j.ledger.SaveDraw(context.WithoutCancel(ctx), entry, index, statistics[0])
 		}
 		return statistics[0], err

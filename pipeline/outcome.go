@@ -16,6 +16,7 @@ type Outcome struct {
 	Strategies []Traded
 	Best       Traded  // the trial with the highest timing ratio
 	Statistic  float64 // that ratio: the figure that surrogates have to match
+	Bias       float64 // the part of it that the user's own columns owe to hindsight; add it to each surrogate's
 	Trials     []Trial
 	Windows    []Window
 	Model      *SavedModel // of the last window; nil for a program

@@ -177,3 +177,14 @@ func (p *Plan) Columns() (columns []string) {
 func (p *Plan) timingRatio(f *market.Frame, run *trade.Run) float64 {
 	return run.TimingRatio(f, p.Calendar.BarsPerYear)
 }
+
+// compared returns the figure on which the real market and its surrogates are
+// compared. Surrogates share the timing ratio's bias only as far as positions
+// follow their prices, and the user's own columns go on following the real ones.
+func (p *Plan) compared(f *market.Frame, run *trade.Run) float64 {
+	known := append(market.Standard(), market.Sector)
+	if slices.ContainsFunc(p.Columns(), func(name string) bool { return !slices.Contains(known, name) }) {
+		return run.FairTimingRatio(f, p.Calendar.BarsPerYear)
+	}
+	return p.timingRatio(f, run)
+}

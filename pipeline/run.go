@@ -13,6 +13,7 @@ import (
 // nil, is told how many of the subject's trials are done.
 func (p *Plan) Run(ctx context.Context, threads int, progress func(done, of int)) (*Outcome, error) {
 	on, out := p.stage(p.Frame, threads), &Outcome{Statistic: math.Inf(-1)}
+	compared := math.Inf(-1)
 	picks, err := p.walk(ctx, on, p.subject, func(t *trial, fc *forecast) {
 		traded := t.traded(t.name, p.Frame, fc, p.Tested)
 		record := Trial{t.name, traded.Returns, p.timingRatio(p.Frame, traded.Run), math.NaN()}
@@ -22,13 +23,14 @@ func (p *Plan) Run(ctx context.Context, threads int, progress func(done, of int)
 		if out.Trials = append(out.Trials, record); record.TimingRatio > out.Statistic {
 			out.Statistic, out.Best = record.TimingRatio, traded
 		}
-		if progress != nil {
+		if compared = max(compared, p.compared(p.Frame, traded.Run)); progress != nil {
 			progress(len(out.Trials), len(p.subject.trials))
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
+	out.Bias = out.Statistic - compared
 	out.Strategies, out.Windows = []Traded{picks.traded(p.subject.name)}, picks.windows()
 	last := picks.list[len(picks.list)-1]
 	if l, ok := last.trial.source.(*learned); ok {

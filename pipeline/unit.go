@@ -22,8 +22,8 @@ func (p *Plan) Unit(from, to int) Unit {
 	return Unit{Study: p.Study, DataHash: p.hash(), From: from, To: to}
 }
 
-// Run returns the statistic of each surrogate: the highest timing ratio among
-// the study's trials, everything being computed and fitted afresh. The plan,
+// Run returns the statistic of each surrogate, less [Outcome.Bias]: the highest timing
+// ratio among the study's trials, everything being computed and fitted afresh. The plan,
 // which a worker keeps between units, must be of the unit's study and data.
 func (u Unit) Run(ctx context.Context, p *Plan) ([]float64, error) {
 	if u.DataHash != p.hash() || u.Study.Fingerprint() != p.Study.Fingerprint() {
@@ -37,7 +37,7 @@ func (u Unit) Run(ctx context.Context, p *Plan) ([]float64, error) {
 			if err != nil {
 				return nil, fmt.Errorf("on surrogate %d, %w", index+1, err)
 			}
-			best = max(best, p.timingRatio(on.frame, t.backtest(on.frame, fc, p.Tested)))
+			best = max(best, p.compared(on.frame, t.backtest(on.frame, fc, p.Tested)))
 		}
 		statistics = append(statistics, best)
 	}

@@ -23,10 +23,12 @@ import (
 //
 // A position that a stop or profit target cut short counts what it earned up
 // to its exit, less the cost of that exit.
-func (r *Run) Timing(f *market.Frame) []float64 {
+func (r *Run) Timing(f *market.Frame) []float64 { return r.timing(f, false) }
+
+func (r *Run) timing(f *market.Frame, fair bool) []float64 {
 	t := timing{
 		run: r, frame: f, fills: f.FillPrices(), opens: f.Column(market.Open), closes: f.Column(market.Close),
-		weights: r.Target, u: make([]float64, len(r.Returns)),
+		weights: r.Target, u: make([]float64, len(r.Returns)), fair: fair,
 	}
 	t.applyStops()
 	to := r.from + len(r.Returns) + 1
@@ -54,6 +56,7 @@ type timing struct {
 	weights              []float64 // each cell's target, or 0 if a stop cancelled it before its fill
 	exits                []float64 // the price at which each decision's position was stopped, or 0; nil if none was
 	u                    []float64
+	fair                 bool // see Run.FairTimingRatio
 }
 
 func (t *timing) share(cell int) float64 {
@@ -98,13 +101,30 @@ func (t *timing) add(symbol, first, last int) {
 	if at(t.opens, last) > 0 {
 		final = t.run.last[symbol].Price // the open, if that is where the account was ruined
 	}
-	meanStance, cost, held := weights/shares, t.run.last[symbol].Cost, 0.0
-	for cell := first; cell < last; cell++ {
-		w, start, end := t.weights[cell], t.fills[cell+1], final
+	prices := func(cell int) (start, end float64) {
 		if cell+1 < last {
-			end = t.fills[cell+2]
+			return t.fills[cell+1], t.fills[cell+2]
 		}
-		u := (w-meanStance*t.share(cell))*(end/start-1) - cost*math.Abs(w-held)
+		return t.fills[cell+1], final
+	}
+	meanStance, cost, held, toCome := weights/shares, t.run.last[symbol].Cost, 0.0, 0.0
+	if t.fair {
+		weights, shares = 0, 0
+		for cell := first; cell < last; cell++ {
+			start, end := prices(cell)
+			toCome += end/start - 1
+		}
+	}
+	for cell := first; cell < last; cell++ {
+		start, end := prices(cell)
+		w, move := t.weights[cell], end/start-1
+		if t.fair {
+			if weights, shares = weights+w, shares+t.share(cell); shares > 0 {
+				meanStance = weights / shares
+			}
+			move, toCome = move-toCome/float64(last-cell), toCome-move
+		}
+		u := (w-meanStance*t.share(cell))*move - cost*math.Abs(w-held)
 		if held = w; w < 0 && t.run.borrow > 0 {
 			bars := t.frame.Bars
 			u += w * t.run.borrow * (t.frame.Times[bars[min(cell+2, last)]] - t.frame.Times[bars[cell+1]]).Years()

@@ -22,6 +22,12 @@ func TestTimingReference(t *testing.T) {
 	}
 }
 
+func TestFairTimingUsesNoHindsight(t *testing.T) {
+	f := frameOf(t, []bar{flat(1), flat(100), flat(110), {88, nan, nan, 123.2}})
+	// The returns are .1, -.2 and .4; from each on they average .1, .1 and .4.
+	near(t, "timing", whole(f, Weights(), free, 1, 0, 1).timing(f, true), 0, (0-.5)*(-.2-.1), 0)
+}
+
 func TestTimingSumsSymbolsAtTheirOwnDecisions(t *testing.T) {
 	f := frameOf(t,
 		[]bar{flat(1), flat(100), flat(110), {99, nan, nan, 198}},
