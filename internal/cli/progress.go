@@ -10,7 +10,8 @@ import (
 
 // progress draws one line on a terminal, and nothing anywhere else.
 type progress struct {
-	out io.Writer // nil if it is no terminal
+	out     io.Writer // nil if it is no terminal
+	columns int
 
 	mu           sync.Mutex
 	stage        string
@@ -18,10 +19,10 @@ type progress struct {
 }
 
 func (a *app) progress() *progress {
-	if terminalWidth(a.stderr) == 0 {
-		return &progress{}
+	if columns := terminalWidth(a.stderr); columns > 0 {
+		return &progress{out: a.stderr, columns: columns}
 	}
-	return &progress{out: a.stderr}
+	return &progress{}
 }
 
 // update shows that done steps of at most total are finished.
@@ -42,7 +43,8 @@ func (p *progress) update(stage string, done, total int) {
 	if spent := now.Sub(p.began); done > 1 && spent > time.Second {
 		left = fmt.Sprintf(", at most %v left", (spent / time.Duration(done) * time.Duration(total-done)).Round(time.Second))
 	}
-	fmt.Fprintf(p.out, "\r%s %s%s %d/%d%s\x1b[K", stage, strings.Repeat("█", filled), strings.Repeat("░", width-filled), done, total, left)
+	line := fmt.Sprintf("%s %s%s %d/%d%s", stage, strings.Repeat("█", filled), strings.Repeat("░", width-filled), done, total, left)
+	fmt.Fprintf(p.out, "\r%.*s\x1b[K", p.columns-1, line) // a line that wrapped could not be drawn over
 }
 
 // clear removes the line.
