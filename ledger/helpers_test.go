@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/assay/assay/internal/database"
 	"github.com/assay/assay/market"
 )
 
@@ -157,6 +158,6 @@ func (f *fixture) open(study string, m *Market) (Look, error) {
 }
 
 func (f *fixture) number(query string) (n int) {
-	check(f.tb, f.db.QueryRowContext(f.tb.Context(), query).Scan(&n))
+	check(f.tb, f.transact(f.tb.Context(), database.Reading, func(tx txn) error { return tx.Row(query).Scan(&n) }))
 	return n
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay/assay/internal/database"
 	"github.com/assay/assay/market"
 )
 
@@ -51,7 +52,7 @@ func (m *Market) Holdout(ctx context.Context, settings string, share float64) (l
 	if err := checkShare(share); err != nil {
 		return Look{}, err
 	}
-	err = m.transact(ctx, reading, func(tx txn, st *standing) error {
+	err = m.transact(ctx, database.Reading, func(tx txn, st *standing) error {
 		look, err = st.look(tx, settings, share)
 		return err
 	})
@@ -69,13 +70,13 @@ func (m *Market) Open(ctx context.Context, look Look, run Run, answer []byte) (e
 	if len(answer) == 0 || run.Settings != look.settings {
 		return Entry{}, errors.New("opening the holdout needs an answer, and a run with the settings that asked for it")
 	}
-	err = m.transact(ctx, writing, func(tx txn, st *standing) error {
+	err = m.transact(ctx, database.Writing, func(tx txn, st *standing) error {
 		now, err := st.look(tx, look.settings, look.share)
 		if err != nil {
 			return err
 		}
 		if now.Answer != nil || now.Cut != look.Cut || !slices.Equal(now.Fresh, look.Fresh) {
-			return refusal{ErrChanged}
+			return database.Refuse(ErrChanged)
 		}
 		locks := st.locks(look.share)
 		if entry, err = st.record(tx, locks, run); err != nil {
@@ -97,7 +98,7 @@ func (st *standing) look(tx txn, settings string, share float64) (Look, error) {
 	if first < 0 {
 		id, answer, err := st.storedAnswer(tx, locks, settings)
 		if errors.Is(err, sql.ErrNoRows) {
-			err = refusal{&SpentError{spendings[latestSpending(locks)]}}
+			err = database.Refuse(&SpentError{spendings[latestSpending(locks)]})
 		}
 		look.Answer, look.Opened = answer, spendings[id]
 		return look, err
@@ -123,12 +124,12 @@ func (st *standing) look(tx txn, settings string, share float64) (Look, error) {
 	case len(look.Fresh) > 0:
 		return look, nil
 	case seen:
-		return Look{}, refusal{&SpentError{spendings[latestSpending(locks)]}}
+		return Look{}, database.Refuse(&SpentError{spendings[latestSpending(locks)]})
 	case share == 0 && len(st.related()) == 0:
-		return Look{}, refusal{errors.New("no dates are locked, and split.holdout = 0 locks none; give it a share, such as 0.1")}
+		return Look{}, database.Refuse(errors.New("no dates are locked, and split.holdout = 0 locks none; give it a share, such as 0.1"))
 	}
-	return Look{}, refusal{fmt.Errorf("these bars end before the locked dates, which start at %s; use the file that holds them",
-		st.frame.Stamp.Format(look.Cut))}
+	return Look{}, database.Refuse(fmt.Errorf("these bars end before the locked dates, which start at %s; use the file that holds them",
+		st.frame.Stamp.Format(look.Cut)))
 }
 
 // storedAnswer finds the answer that these settings got on this market, and
@@ -138,7 +139,7 @@ func (st *standing) storedAnswer(tx txn, locks []state, settings string) (spendi
 	for i, lock := range locks {
 		spent[i] = lock.spent
 	}
-	err = tx.row(`SELECT s.id, answer FROM spendings s JOIN runs r ON r.id = s.run JOIN markets m ON m.id = r.market
+	err = tx.Row(`SELECT s.id, answer FROM spendings s JOIN runs r ON r.id = s.run JOIN markets m ON m.id = r.market
 		WHERE s.id IN (SELECT value FROM json_each(?)) AND answer IS NOT NULL AND settings = ? AND size = ?
 		AND size = (SELECT count(*) FROM members WHERE market = m.id AND series IN (SELECT value FROM json_each(?)))
 		ORDER BY s.id DESC`,

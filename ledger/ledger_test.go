@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/assay/assay/internal/database"
 )
 
 func TestHome(t *testing.T) {
@@ -123,7 +125,7 @@ func TestDamageFoundLaterIsReported(t *testing.T) {
 	for _, damage := range []string{"UPDATE paths SET bars = x'ff'", "UPDATE paths SET borrowed = 9999", "UPDATE sketches SET blocks = x'00'"} {
 		dir, _ := formatOne(t)
 		f := openIn(t, dir)
-		must(f.db.Exec(damage))
+		check(t, f.transact(t.Context(), database.Writing, func(tx txn) error { return tx.Exec(damage) }))
 		if _, err := f.Identify(t.Context(), frameOf(stock(1, 0, 500))); !errors.Is(err, errDamaged) {
 			t.Errorf("%s: err = %v", damage, err)
 		}
@@ -140,7 +142,7 @@ func TestAHomeThatIsAFile(t *testing.T) {
 func TestWaitingForAWriterCanBeCancelled(t *testing.T) {
 	dir := t.TempDir()
 	writer, waiter := openIn(t, dir), openIn(t, dir)
-	check(t, writer.transact(t.Context(), writing, func(txn) error {
+	check(t, writer.transact(t.Context(), database.Writing, func(txn) error {
 		m := waiter.market(stock(1, 0, 100)) // reading does not wait
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 		defer cancel()

@@ -8,6 +8,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/assay/assay/internal/database"
 	"github.com/assay/assay/market"
 )
 
@@ -59,7 +60,7 @@ func (m *Market) Cut(ctx context.Context, share float64) (cut Cut, err error) {
 	if err := checkShare(share); err != nil {
 		return Cut{}, err
 	}
-	err = m.transact(ctx, reading, func(tx txn, st *standing) error {
+	err = m.transact(ctx, database.Reading, func(tx txn, st *standing) error {
 		locks := st.locks(share)
 		cut = st.cut(locks, share)
 		if earliest(locks) < 0 {
@@ -136,7 +137,7 @@ func (st *standing) cut(locks []state, share float64) Cut {
 // Spend gives up the market's locks for good, and counts all its bars as seen.
 // Call it before showing any score past the cut, as a replay does.
 func (m *Market) Spend(ctx context.Context, reason string) error {
-	return m.transact(ctx, writing, func(tx txn, st *standing) error {
+	return m.transact(ctx, database.Writing, func(tx txn, st *standing) error {
 		locks := st.locks(0)
 		if err := st.storeSeries(tx, locks); err != nil {
 			return err
@@ -160,12 +161,12 @@ func (st *standing) spend(tx txn, locks []state, reason string, run int64, answe
 		return nil
 	}
 	var id int64
-	err := tx.row("INSERT INTO spendings (time, reason, run, answer) VALUES (?, ?, nullif(?, 0), nullif(?, '')) RETURNING id",
+	err := tx.Row("INSERT INTO spendings (time, reason, run, answer) VALUES (?, ?, nullif(?, 0), nullif(?, '')) RETURNING id",
 		time.Now().UnixNano(), reason, run, string(answer)).Scan(&id)
 	if err != nil {
 		return err
 	}
-	return tx.exec("UPDATE series SET spent = ? WHERE spent IS NULL AND id IN (SELECT value FROM json_each(?))", id, list(series))
+	return tx.Exec("UPDATE series SET spent = ? WHERE spent IS NULL AND id IN (SELECT value FROM json_each(?))", id, list(series))
 }
 
 // spending returns a stored spending, or nil for 0.
@@ -181,7 +182,7 @@ func (tx txn) spendings(locks []state) (map[int64]*Spending, error) {
 		ids[i] = lock.spent
 	}
 	found := map[int64]*Spending{}
-	return found, tx.each(func(rows *sql.Rows) error {
+	return found, tx.Each(func(rows *sql.Rows) error {
 		var id int64
 		var when market.Time
 		var s Spending
@@ -197,14 +198,14 @@ func (tx txn) spendings(locks []state) (map[int64]*Spending, error) {
 // Downloads that share a name and a lock appear once. If only is not nil, the
 // list is of the series that match one of its own.
 func (l *Ledger) Locks(ctx context.Context, only *Market) (locks []Lock, err error) {
-	err = l.transact(ctx, reading, func(tx txn) error {
+	err = l.transact(ctx, database.Reading, func(tx txn) error {
 		related, err := tx.filter(only)
 		if err != nil {
 			return err
 		}
 		locks = nil
 		var states []state
-		err = tx.each(func(rows *sql.Rows) error {
+		err = tx.Each(func(rows *sql.Rows) error {
 			var lock Lock
 			var s state
 			err := rows.Scan(&lock.Symbol, &lock.Stamp, &lock.Cut, &s.spent)

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay/assay/internal/database"
 	"github.com/assay/assay/market"
 )
 
@@ -40,7 +41,7 @@ func (l *Ledger) Identify(ctx context.Context, f *market.Frame) (*Market, error)
 		m.hashes[s] = digest(text)
 	}
 	// Matching now keeps that work out of the transaction that others wait for.
-	if err := m.transact(ctx, reading, func(txn, *standing) error { return nil }); err != nil {
+	if err := m.transact(ctx, database.Reading, func(txn, *standing) error { return nil }); err != nil {
 		return nil, err
 	}
 	return m, nil
@@ -88,7 +89,7 @@ type state struct {
 const never = market.Time(math.MinInt64)
 
 // transact runs work in a transaction, on the market's standing at its start.
-func (m *Market) transact(ctx context.Context, kind access, work func(txn, *standing) error) error {
+func (m *Market) transact(ctx context.Context, kind database.Access, work func(txn, *standing) error) error {
 	return m.ledger.transact(ctx, kind, func(tx txn) error {
 		st, err := m.standing(tx)
 		if err != nil {
@@ -100,7 +101,7 @@ func (m *Market) transact(ctx context.Context, kind access, work func(txn, *stan
 
 func (m *Market) standing(tx txn) (*standing, error) {
 	st := &standing{m, make([]int64, len(m.hashes)), make([][]int64, len(m.hashes)), map[int64]state{}}
-	err := tx.each(func(rows *sql.Rows) error {
+	err := tx.Each(func(rows *sql.Rows) error {
 		var s int
 		var id, other int64
 		if err := rows.Scan(&s, &id, &other); err != nil {
@@ -116,7 +117,7 @@ func (m *Market) standing(tx txn) (*standing, error) {
 	if err := st.matchNovel(tx); err != nil {
 		return nil, err
 	}
-	return st, tx.each(func(rows *sql.Rows) error {
+	return st, tx.Each(func(rows *sql.Rows) error {
 		var id int64
 		var s state
 		err := rows.Scan(&id, &s.cut, &s.spent, &s.scored)
@@ -137,19 +138,19 @@ func distinct[T int64 | string](values []T) []T {
 func (st *standing) storeMarket(tx txn) (id int64, err error) {
 	members := distinct(st.ids)
 	hash := digest([]byte(list(members)))
-	err = tx.row("SELECT ifnull(max(id), 0) FROM markets WHERE hash = ?", hash).Scan(&id)
+	err = tx.Row("SELECT ifnull(max(id), 0) FROM markets WHERE hash = ?", hash).Scan(&id)
 	if err != nil || id != 0 {
 		return id, err
 	}
-	if err := tx.row("INSERT INTO markets (hash, size) VALUES (?, ?) RETURNING id", hash, len(members)).Scan(&id); err != nil {
+	if err := tx.Row("INSERT INTO markets (hash, size) VALUES (?, ?) RETURNING id", hash, len(members)).Scan(&id); err != nil {
 		return 0, err
 	}
-	return id, tx.exec("INSERT INTO members SELECT value, ? FROM json_each(?)", id, list(members))
+	return id, tx.Exec("INSERT INTO members SELECT value, ? FROM json_each(?)", id, list(members))
 }
 
 // markScored notes that the market's bars up to a time have been scored.
 func (st *standing) markScored(tx txn, until market.Time) error {
-	return tx.exec(`UPDATE series SET scored = min(last, ?1)
+	return tx.Exec(`UPDATE series SET scored = min(last, ?1)
 		WHERE id IN (SELECT value FROM json_each(?2)) AND first <= ?1 AND (scored IS NULL OR scored < min(last, ?1))`,
 		until, list(st.ids))
 }

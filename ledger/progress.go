@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"math"
+
+	"github.com/assay/assay/internal/database"
 )
 
 // Summary is how a run ended. An undefined figure is NaN.
@@ -21,15 +23,15 @@ const current = "FROM runs WHERE id = ?1 AND statistic_bits = ?2"
 
 // SaveDraw stores the statistic of one surrogate, so that a rerun can skip it.
 func (l *Ledger) SaveDraw(ctx context.Context, entry Entry, index int, statistic float64) error {
-	return l.transact(ctx, jotting, func(tx txn) error {
-		return tx.exec("INSERT OR REPLACE INTO draws SELECT id, ?3, ?4 "+current,
+	return l.transact(ctx, database.Jotting, func(tx txn) error {
+		return tx.Exec("INSERT OR REPLACE INTO draws SELECT id, ?3, ?4 "+current,
 			entry.ID, entry.statistic, index, int64(math.Float64bits(statistic)))
 	})
 }
 
 // Draws returns the stored statistics of a run's surrogates, by index.
 func (l *Ledger) Draws(ctx context.Context, entry Entry) (draws map[int]float64, err error) {
-	err = l.transact(ctx, reading, func(tx txn) error {
+	err = l.transact(ctx, database.Reading, func(tx txn) error {
 		draws, err = tx.draws(entry)
 		return err
 	})
@@ -38,7 +40,7 @@ func (l *Ledger) Draws(ctx context.Context, entry Entry) (draws map[int]float64,
 
 func (tx txn) draws(entry Entry) (map[int]float64, error) {
 	draws := map[int]float64{}
-	return draws, tx.each(func(rows *sql.Rows) error {
+	return draws, tx.Each(func(rows *sql.Rows) error {
 		var index int
 		var bits int64
 		err := rows.Scan(&index, &bits)
@@ -50,8 +52,8 @@ func (tx txn) draws(entry Entry) (map[int]float64, error) {
 // Finish stores how a run ended, in place of any earlier summary. A run counts
 // whether or not it finishes.
 func (l *Ledger) Finish(ctx context.Context, entry Entry, s Summary) error {
-	return l.transact(ctx, jotting, func(tx txn) error {
-		return tx.exec("INSERT OR REPLACE INTO summaries SELECT id, ?3, ?4, ?5, ?6, ?7, ?8, ?9 "+current,
+	return l.transact(ctx, database.Jotting, func(tx txn) error {
+		return tx.Exec("INSERT OR REPLACE INTO summaries SELECT id, ?3, ?4, ?5, ?6, ?7, ?8, ?9 "+current,
 			entry.ID, entry.statistic, s.Verdict, s.P, s.LedgerP, s.Sharpe, s.TimingRatio, s.Folder, string(s.Result))
 	})
 }

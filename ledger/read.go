@@ -9,6 +9,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/assay/assay/internal/database"
 	"github.com/assay/assay/market"
 )
 
@@ -39,7 +40,7 @@ var ErrNoRun = errors.New("the ledger has no such run")
 // Runs lists the runs, newest first. If only is not nil, the list is of those
 // that share a series with it.
 func (l *Ledger) Runs(ctx context.Context, only *Market) (runs []Listing, err error) {
-	err = l.transact(ctx, reading, func(tx txn) error {
+	err = l.transact(ctx, database.Reading, func(tx txn) error {
 		related, err := tx.filter(only)
 		if err == nil {
 			runs, err = tx.listings("?1 IS NULL OR "+onSeries, related)
@@ -62,7 +63,7 @@ func (tx txn) filter(only *Market) (sql.NullString, error) {
 }
 
 func (tx txn) listings(where string, arg any) (runs []Listing, err error) {
-	err = tx.each(func(rows *sql.Rows) error {
+	err = tx.Each(func(rows *sql.Rows) error {
 		var r Listing
 		var files []byte
 		var started market.Time
@@ -97,13 +98,13 @@ func orNaN(x sql.NullFloat64) float64 {
 
 // Get returns one run. The error is [ErrNoRun] if there is none.
 func (l *Ledger) Get(ctx context.Context, id int64) (d Detail, err error) {
-	err = l.transact(ctx, reading, func(tx txn) error {
+	err = l.transact(ctx, database.Reading, func(tx txn) error {
 		found, err := tx.listings("id = ?", id)
 		if err != nil {
 			return err
 		}
 		if len(found) == 0 {
-			return refusal{fmt.Errorf("run %d: %w", id, ErrNoRun)}
+			return database.Refuse(fmt.Errorf("run %d: %w", id, ErrNoRun))
 		}
 		d, err = tx.detail(found[0])
 		return err
@@ -115,7 +116,7 @@ func (tx txn) detail(l Listing) (Detail, error) {
 	d := Detail{Listing: l, Run: Run{Kind: l.Kind, Settings: l.Settings, Label: l.Label, Files: l.Files, Declared: l.Declared}}
 	run, entry := &d.Run, Entry{ID: l.ID}
 	var sharpes, seeds, times, result []byte
-	err := tx.row(`SELECT key, statistic_bits, sharpes, study, seeds, checkpoints, stamp, last_scored, times, result
+	err := tx.Row(`SELECT key, statistic_bits, sharpes, study, seeds, checkpoints, stamp, last_scored, times, result
 		FROM runs JOIN details d ON d.run = id LEFT JOIN summaries s ON s.run = id WHERE id = ?`, l.ID).
 		Scan(&run.Key, &entry.statistic, &sharpes, &run.Study, &seeds, &run.Checkpoints, &d.Stamp, &run.LastScored, &times, &result)
 	if err != nil {
@@ -140,7 +141,7 @@ func (tx txn) trials(run int64, sharpeBlob []byte) (trials []Trial, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = tx.each(func(rows *sql.Rows) error {
+	err = tx.Each(func(rows *sql.Rows) error {
 		var name string
 		var blob []byte
 		if err := rows.Scan(&name, &blob); err != nil {

@@ -8,6 +8,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/assay/assay/internal/database"
 	"github.com/assay/assay/market"
 )
 
@@ -82,10 +83,10 @@ func (m *Market) Record(ctx context.Context, cut Cut, run Run) (entry Entry, err
 		return Entry{}, fmt.Errorf("the run scored %s, but dates are locked from %s",
 			m.frame.Stamp.Format(run.LastScored), m.frame.Stamp.Format(cut.At))
 	}
-	err = m.transact(ctx, writing, func(tx txn, st *standing) error {
+	err = m.transact(ctx, database.Writing, func(tx txn, st *standing) error {
 		locks := st.locks(cut.share)
 		if now := st.cut(locks, cut.share); now.Locked != cut.Locked || now.At != cut.At {
-			return refusal{ErrChanged}
+			return database.Refuse(ErrChanged)
 		}
 		if entry, err = st.record(tx, locks, run); err != nil || cut.share > 0 {
 			return err
@@ -104,7 +105,7 @@ func (st *standing) record(tx txn, locks []state, run Run) (Entry, error) {
 	}
 	entry := Entry{statistic: int64(math.Float64bits(run.Statistic))}
 	var stored int64
-	err := tx.row("UPDATE runs SET declared = max(declared, ?) WHERE key = ? RETURNING id, statistic_bits",
+	err := tx.Row("UPDATE runs SET declared = max(declared, ?) WHERE key = ? RETURNING id, statistic_bits",
 		run.Declared, run.Key).Scan(&entry.ID, &stored)
 	isNew := errors.Is(err, sql.ErrNoRows)
 	if isNew {
@@ -125,7 +126,7 @@ func (st *standing) insertRun(tx txn, run Run) (id int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	err = tx.row("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0, x'') RETURNING id",
+	err = tx.Row("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0, x'') RETURNING id",
 		run.Key, run.Settings, marketID, run.Kind, run.Label, list(run.Files), time.Now().UnixNano(), run.Declared).Scan(&id)
 	return id, err
 }
@@ -133,7 +134,7 @@ func (st *standing) insertRun(tx txn, run Run) (id int64, err error) {
 // storeFindings replaces all that depends on how a run was computed.
 func (tx txn) storeFindings(entry Entry, run Run, stamp market.Stamp) error {
 	for _, table := range []string{"details", "trials", "draws", "summaries"} {
-		if err := tx.exec("DELETE FROM "+table+" WHERE run = ?", entry.ID); err != nil {
+		if err := tx.Exec("DELETE FROM "+table+" WHERE run = ?", entry.ID); err != nil {
 			return err
 		}
 	}
@@ -142,23 +143,23 @@ func (tx txn) storeFindings(entry Entry, run Run, stamp market.Stamp) error {
 		sharpes[i] = trial.Sharpe
 		trials[i] = []any{entry.ID, i, trial.Name, encodeWords(convert[float32](trial.Returns))}
 	}
-	err := tx.exec("UPDATE runs SET statistic_bits = ?, sharpes = ? WHERE id = ?", entry.statistic, encodeWords(sharpes), entry.ID)
+	err := tx.Exec("UPDATE runs SET statistic_bits = ?, sharpes = ? WHERE id = ?", entry.statistic, encodeWords(sharpes), entry.ID)
 	if err != nil {
 		return err
 	}
-	err = tx.exec("INSERT INTO details VALUES (?, ?, ?, ?, ?, ?, ?)",
+	err = tx.Exec("INSERT INTO details VALUES (?, ?, ?, ?, ?, ?, ?)",
 		entry.ID, run.Study, list(run.Seeds), run.Checkpoints, stamp, run.LastScored, appendIntegers(nil, run.Times))
 	if err != nil {
 		return err
 	}
-	return tx.insert("INSERT INTO trials VALUES (?, ?, ?, ?)", trials)
+	return tx.Insert("INSERT INTO trials VALUES (?, ?, ?, ?)", trials)
 }
 
 // onSeries selects the runs on any of the series in the JSON array ?1.
 const onSeries = "market IN (SELECT market FROM members WHERE series IN (SELECT value FROM json_each(?1)))"
 
 func (tx txn) tally(entry *Entry, settings string, related []int64) error {
-	err := tx.each(func(rows *sql.Rows) error {
+	err := tx.Each(func(rows *sql.Rows) error {
 		var declared int
 		var blob []byte
 		if err := rows.Scan(&declared, &blob); err != nil {

@@ -55,7 +55,7 @@ func (st *standing) findNovel(tx txn) error {
 		if st.ids[s] != 0 || novel[hash] != nil {
 			continue
 		}
-		if err := tx.ctx.Err(); err != nil {
+		if err := tx.Err(); err != nil {
 			return err
 		}
 		first, end := st.frame.Span(s)
@@ -80,7 +80,7 @@ func (st *standing) findNovel(tx txn) error {
 func (m *Market) matchStored(tx txn, pending []*newSeries) error {
 	var c comparer
 	times := m.frame.Times
-	err := tx.each(func(rows *sql.Rows) error {
+	err := tx.Each(func(rows *sql.Rows) error {
 		var id int64
 		var first, last market.Time
 		var stored sketch
@@ -128,7 +128,7 @@ func (n *newSeries) match(id int64, stored path, whole bool) {
 func (tx txn) loadPath(id int64) (p path, whole bool, err error) {
 	var l loan
 	var own, lent []byte
-	err = tx.row(`SELECT ifnull(p.base, 0), p.skipped, p.borrowed, p.bars, b.bars
+	err = tx.Row(`SELECT ifnull(p.base, 0), p.skipped, p.borrowed, p.bars, b.bars
 		FROM paths p LEFT JOIN paths b ON b.series = p.base WHERE p.series = ?`, id).
 		Scan(&l.base, &l.skipped, &l.borrowed, &own, &lent)
 	if err != nil {
@@ -152,7 +152,7 @@ func (st *standing) storeSeries(tx txn, locks []state) error {
 		return nil
 	}
 	var last int64
-	if err := tx.row("SELECT ifnull(max(id), 0) FROM series").Scan(&last); err != nil {
+	if err := tx.Row("SELECT ifnull(max(id), 0) FROM series").Scan(&last); err != nil {
 		return err
 	}
 	var series, sketches, paths, matches [][]any
@@ -189,7 +189,7 @@ func (st *standing) storeSeries(tx txn, locks []state) error {
 		{"INSERT INTO paths VALUES (?, nullif(?, 0), ?, ?, ?)", paths},
 		{"INSERT INTO matches SELECT ?1, value FROM json_each(?2) UNION SELECT value, ?1 FROM json_each(?2)", matches},
 	} {
-		if err := tx.insert(table.query, table.rows); err != nil {
+		if err := tx.Insert(table.query, table.rows); err != nil {
 			return err
 		}
 	}

@@ -1,9 +1,8 @@
-package ledger
+package database
 
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -12,13 +11,14 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// access is what a transaction may do, and how surely it lasts.
-type access int
+// Access is what a transaction may do, and how surely it lasts.
+type Access int
 
+// The kinds of access.
 const (
-	reading access = iota
-	writing        // on the disk when it returns
-	jotting        // survives a kill; a power cut may undo it, which suits what can be computed again
+	Reading Access = iota
+	Writing        // on the disk when it returns
+	Jotting        // survives a kill; a power cut may undo it, which suits what can be computed again
 )
 
 const (
@@ -26,24 +26,22 @@ const (
 	retryPause = 2 * time.Millisecond
 )
 
-var errDamaged = errors.New("it is damaged, or is not a ledger; restore it from a backup, or move it away to start afresh")
-
-// txn is a transaction and the context that it runs under.
-type txn struct {
+// Tx is a transaction and the context that it runs under.
+type Tx struct {
 	ctx context.Context
 	sql *sql.Tx
 }
 
-// transact commits what work does, or none of it. work may be called again.
-func (l *Ledger) transact(ctx context.Context, kind access, work func(txn) error) error {
-	return l.retry(ctx, func() error {
-		conn, err := l.db.Conn(ctx)
+// Transact commits what work does, or none of it. work may be called again.
+func (db *DB) Transact(ctx context.Context, kind Access, work func(Tx) error) error {
+	return db.retry(ctx, func() error {
+		conn, err := db.pool.Conn(ctx)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = conn.Close() }() // only hands it back to the pool
 		safety := "PRAGMA synchronous = FULL"
-		if kind == jotting {
+		if kind == Jotting {
 			safety = "PRAGMA synchronous = NORMAL"
 		}
 		if _, err := conn.ExecContext(ctx, safety); err != nil {
@@ -51,12 +49,12 @@ func (l *Ledger) transact(ctx context.Context, kind access, work func(txn) error
 		}
 		// Cancelling stops the statements. Were it to end the transaction too,
 		// the next one could start while work is still running.
-		tx, err := conn.BeginTx(context.WithoutCancel(ctx), &sql.TxOptions{ReadOnly: kind == reading})
+		tx, err := conn.BeginTx(context.WithoutCancel(ctx), &sql.TxOptions{ReadOnly: kind == Reading})
 		if err != nil {
 			return err
 		}
 		defer func() { _ = tx.Rollback() }() // does nothing after a commit
-		if err := work(txn{ctx, tx}); err != nil {
+		if err := work(Tx{ctx, tx}); err != nil {
 			return err
 		}
 		return tx.Commit()
@@ -65,14 +63,14 @@ func (l *Ledger) transact(ctx context.Context, kind access, work func(txn) error
 
 // retry repeats try while the file is busy. SQLite's own wait cannot be
 // cancelled, and is skipped when two processes both switch a new file's journal.
-func (l *Ledger) retry(ctx context.Context, try func() error) error {
+func (db *DB) retry(ctx context.Context, try func() error) error {
 	for start := time.Now(); ; time.Sleep(retryPause) {
 		err := try()
 		if err != nil && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if resultCode(err) != sqlite3.SQLITE_BUSY || time.Since(start) > patience {
-			return l.explain(err)
+			return db.explain(err)
 		}
 	}
 }
@@ -85,11 +83,18 @@ func resultCode(err error) int {
 	return 0
 }
 
-// refusal is an error about the request, for which the file is not to blame.
 type refusal struct{ error }
 
+// Refuse marks an error as being about the request, for which the file is not to blame.
+func Refuse(err error) error {
+	if err == nil {
+		return nil
+	}
+	return refusal{err}
+}
+
 // explain names the file in an error about it.
-func (l *Ledger) explain(err error) error {
+func (db *DB) explain(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -97,22 +102,27 @@ func (l *Ledger) explain(err error) error {
 		return r.error
 	}
 	if code := resultCode(err); code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB {
-		err = errDamaged
+		err = db.format.Damaged
 	}
-	return fmt.Errorf("cannot use the ledger %s: %w", l.path, err)
+	return fmt.Errorf("cannot use %s %s: %w", db.format.Name, db.path, err)
 }
 
-func (tx txn) exec(query string, args ...any) error {
+// Err returns the error of the transaction's context.
+func (tx Tx) Err() error { return tx.ctx.Err() }
+
+// Exec runs a statement.
+func (tx Tx) Exec(query string, args ...any) error {
 	_, err := tx.sql.ExecContext(tx.ctx, query, args...)
 	return err
 }
 
-func (tx txn) row(query string, args ...any) *sql.Row {
+// Row runs a query for one row.
+func (tx Tx) Row(query string, args ...any) *sql.Row {
 	return tx.sql.QueryRowContext(tx.ctx, query, args...)
 }
 
-// each calls visit for every row of a query.
-func (tx txn) each(visit func(*sql.Rows) error, query string, args ...any) error {
+// Each calls visit for every row of a query.
+func (tx Tx) Each(visit func(*sql.Rows) error, query string, args ...any) error {
 	rows, err := tx.sql.QueryContext(tx.ctx, query, args...)
 	if err != nil {
 		return err
@@ -123,8 +133,8 @@ func (tx txn) each(visit func(*sql.Rows) error, query string, args ...any) error
 	return errors.Join(err, rows.Err(), rows.Close())
 }
 
-// insert adds rows to a table, parsing the statement once.
-func (tx txn) insert(query string, rows [][]any) error {
+// Insert adds rows to a table, parsing the statement once.
+func (tx Tx) Insert(query string, rows [][]any) error {
 	statement, err := tx.sql.PrepareContext(tx.ctx, query)
 	if err != nil {
 		return err
@@ -133,10 +143,4 @@ func (tx txn) insert(query string, rows [][]any) error {
 		_, err = statement.ExecContext(tx.ctx, rows[i]...)
 	}
 	return errors.Join(err, statement.Close())
-}
-
-// list returns values as a JSON array, which json_each turns into a table.
-func list[T string | int64](values []T) string {
-	text, _ := json.Marshal(append([]T{}, values...)) // strings and integers always marshal
-	return string(text)
 }
