@@ -3,8 +3,6 @@ package expr
 import (
 	"go/token"
 	"math"
-	"slices"
-	"sort"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -39,8 +37,6 @@ var builtins = []Function{
 		Doc: "a where the condition holds, b where it does not.", Kernel: func(c *Call) { c.Map3(where) }},
 	{Name: "coalesce", Params: twoValues, Doc: "a, or b where a is undefined.",
 		Kernel: func(c *Call) { c.Map2(coalesce) }},
-	{Name: "rank", Params: oneValue, Reach: Across, Kernel: rank,
-		Doc: "Place among all symbols at the same time, from 0 (lowest) to 1. Ties share their mean place; a lone value is 0.5."},
 }
 
 // operators holds the binary operators. The unary ones are written with them.
@@ -133,23 +129,4 @@ func coalesce(a, b float64) float64 {
 		return b
 	}
 	return a
-}
-
-func rank(c *Call) {
-	x := c.In[0]
-	if len(x) == 1 {
-		c.Out[0] = 0.5
-		return
-	}
-	sorted := c.Scratch(len(x))
-	copy(sorted, x)
-	slices.Sort(sorted)
-	for i, v := range x {
-		first, _ := slices.BinarySearch(sorted, v)
-		last := first
-		if first+1 < len(x) && sorted[first+1] == v {
-			last = sort.Search(len(x), func(j int) bool { return sorted[j] > v }) - 1
-		}
-		c.Out[i] = float64(first+last) / float64(2*(len(x)-1))
-	}
 }

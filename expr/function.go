@@ -25,7 +25,8 @@ const (
 	Past
 	// Shift kernels get every row of one group, defined or not.
 	Shift
-	// Across kernels get the defined values of their one series at one time.
+	// Across kernels get the defined values of their first series at one time,
+	// for the rows that agree in their second.
 	Across
 )
 
@@ -102,6 +103,7 @@ type Call struct {
 	Out     []float64
 	In      [][]float64 // the values and series, each as long as Out
 	Numbers []float64   // the constants
+	Peers   int         // for an Across kernel, how many of the first values set the standard; at least 1
 
 	spare []buffer
 	lent  int
@@ -138,7 +140,7 @@ type Language struct {
 // NewLanguage returns the language of the built-in functions and the given ones.
 func NewLanguage(functions ...Function) *Language {
 	l := &Language{byName: map[string]*Function{}}
-	for _, f := range slices.Concat(builtins, functions) {
+	for _, f := range slices.Concat(builtins, acrossFunctions, functions) {
 		l.byName[f.Name] = &f
 		if f.Doc != "" {
 			l.listed = append(l.listed, &f)

@@ -21,10 +21,27 @@ func (p *Program) Columns() []string { return slices.Clone(p.columns) }
 // value, given columns with nothing missing.
 func (p *Program) Lookback() int { return p.lookback }
 
+// WholeColumns returns how many columns a run holds in full, beside its results.
+func (p *Program) WholeColumns() (n int) {
+	for _, early := range p.passes {
+		n += len(early.across) + len(early.within)
+	}
+	return n
+}
+
+// Steps returns how many operations each row goes through.
+func (p *Program) Steps() (n int) {
+	for _, one := range p.passes {
+		n += len(one.steps)
+	}
+	return n
+}
+
 type pass struct {
 	steps  []step
 	slots  int     // the count of buffers that the steps share
 	across []*node // the nodes that this pass's results go to, if it is not the last
+	within []*node // the groupings of those nodes, which are its further results
 }
 
 // step computes one node for one group.
@@ -57,11 +74,14 @@ func newProgram(outputs []*node) *Program {
 	slices.Sort(p.columns)
 	for _, nodes := range across {
 		inputs := make([]*node, len(nodes))
+		var within []*node
 		for i, n := range nodes {
-			inputs[i] = n.inputs[0]
+			if inputs[i] = n.inputs[0]; n.inputs[1].kind != constantNode && !slices.Contains(within, n.inputs[1]) {
+				within = append(within, n.inputs[1])
+			}
 		}
-		early := newPass(inputs)
-		early.across = nodes
+		early := newPass(append(inputs, within...))
+		early.across, early.within = nodes, within
 		p.passes = append(p.passes, early)
 	}
 	p.passes = append(p.passes, newPass(outputs))

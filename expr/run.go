@@ -15,6 +15,9 @@ type Table struct {
 	Starts  []int                // group g owns rows Starts[g] up to Starts[g+1]
 	Times   []int32              // each row's time, as a count from 0
 	Clock   func(time int32) float64
+	// Peers is 0 at the rows that Across functions compare with the others, but
+	// compare no other with. It is nil if there are none.
+	Peers []float64
 }
 
 // Run computes every expression. It calls emit once for each expression and
@@ -172,48 +175,6 @@ func (c *Call) runAroundGaps(n *node) {
 			next++
 		}
 	}
-}
-
-// runAcross computes the whole columns of the pass's Across functions.
-func (m *machine) runAcross(p pass) {
-	for _, n := range p.across {
-		m.across[n] = make([]float64, len(m.table.Times))
-	}
-	m.run(p, func(result, first int, values []float64) { copy(m.across[p.across[result]][first:], values) })
-	c := &m.call
-	for _, rows := range rowsByTime(m.table.Times) {
-		for _, n := range p.across {
-			column := m.across[n]
-			c.Numbers, c.lent = n.numbers, 0
-			values, out := c.Scratch(len(rows)), c.Scratch(len(rows))
-			for i, row := range rows {
-				values[i] = column[row]
-			}
-			c.Out, c.In = out, append(c.In[:0], values)
-			c.runAroundGaps(n)
-			for i, row := range rows {
-				column[row] = out[i]
-			}
-		}
-	}
-}
-
-func rowsByTime(times []int32) [][]int32 {
-	if len(times) == 0 {
-		return nil
-	}
-	counts := make([]int, slices.Max(times)+1)
-	for _, time := range times {
-		counts[time]++
-	}
-	rows, room := make([][]int32, len(counts)), make([]int32, len(times))
-	for time, count := range counts {
-		rows[time], room = room[:0], room[count:]
-	}
-	for row, time := range times {
-		rows[time] = append(rows[time], int32(row))
-	}
-	return rows
 }
 
 // survey finds where values are defined. If any is infinite, it makes that one

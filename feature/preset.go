@@ -6,7 +6,7 @@ import (
 	"github.com/assay/assay/expr"
 )
 
-var presets = map[string][]expr.Named{"compact": compact, "classic": classic}
+var presets = map[string][]expr.Named{"compact": compact, "classic": classic, "broad": broad}
 
 func presetNamed(name string) []expr.Named { return presets[strings.ToLower(strings.TrimSpace(name))] }
 
@@ -20,6 +20,7 @@ const (
 	hlc    = hl + ", close"
 	spread = "bar_range(" + hl + ")"
 
+	move           = "ratio(log_ret(1), sigma())"
 	logVolume      = "log(1 + volume)"
 	volumeSurprise = "coalesce(" + logVolume + " - ewma(" + logVolume + ", 0.95), 0)"
 	closeLocation  = "ratio(2*close - " + high + " - " + low + ", " + spread + ")"
@@ -32,7 +33,7 @@ func named(name, text string) expr.Named { return expr.Named{Name: name, Text: t
 
 // Summing one-bar returns takes one logarithm a bar for all the horizons.
 var compact = []expr.Named{
-	clipped("move_1", "ratio(log_ret(1), sigma())"),
+	clipped("move_1", move),
 	clipped("move_before", "ratio(lag(log_ret(1), 1), sigma())"),
 	clipped("move_5", "ratio(sum(log_ret(1), 5), sigma() * sqrt(5))"),
 	clipped("move_21", "ratio(sum(log_ret(1), 21), sigma() * sqrt(21))"),

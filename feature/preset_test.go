@@ -23,6 +23,8 @@ func TestPresetsAdaptToTheColumns(t *testing.T) {
 		{"classic", market.Standard(), 42, 199},
 		{"classic", []string{"close", "volume"}, 30, 199},
 		{"classic", []string{"close"}, 27, 199},
+		{"broad", market.Standard(), 150, 146},
+		{"broad", []string{"close"}, 88, 146},
 	} {
 		f := walk(1, 300)
 		f.Columns = slices.DeleteFunc(f.Columns, func(column market.Column) bool { return !slices.Contains(c.columns, column.Name) })
@@ -97,7 +99,7 @@ func TestPresetsIgnoreTheUnitOfPrice(t *testing.T) {
 
 func checkUnitOfPrice(t *testing.T, f *market.Frame, tolerance float64) {
 	t.Helper()
-	s := compile(t, f, "compact", "classic")
+	s := compile(t, f, "compact", "classic", "broad")
 	want := s.Values(f)
 	for _, factor := range []float64{100, 1e-9, 1e12} {
 		scaled := f
@@ -165,6 +167,7 @@ func TestPresetsOnRealFiles(t *testing.T) {
 			f := readBars(t, realdata.Path(t, "daily/"+name+".csv"))
 			checkWarmUp(t, f, "compact")
 			checkWarmUp(t, f, "classic")
+			checkWarmUp(t, f, "broad")
 			checkUnitOfPrice(t, f, 1e-8)
 		})
 	}

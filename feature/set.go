@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,14 +17,20 @@ import (
 // Set is a list of features, ready to compute. It is safe for concurrent use,
 // and applies to any frame that has its columns.
 type Set struct {
-	names   []string
-	program *expr.Program
+	names       []string
+	categorical []bool // nil if none is
+	program     *expr.Program
 }
 
 // Compile returns the features that use lists: presets and expressions. A
 // preset leaves out the features that need a column which f lacks; for an
 // expression that is an error. A feature that is listed twice appears once.
-func Compile(use []string, f *market.Frame) (*Set, error) {
+func Compile(use []string, f *market.Frame) (*Set, error) { return compileSet(use, f, true) }
+
+// CompileNumbers is [Compile] less the categories, for a learner that would take their codes for amounts.
+func CompileNumbers(use []string, f *market.Frame) (*Set, error) { return compileSet(use, f, false) }
+
+func compileSet(use []string, f *market.Frame, categories bool) (*Set, error) {
 	if err := check(use); err != nil {
 		return nil, err
 	}
@@ -32,6 +39,7 @@ func Compile(use []string, f *market.Frame) (*Set, error) {
 		columns[i] = c.Name
 	}
 	var names, texts []string
+	var categorical []bool
 	textOf := map[string]string{}
 	for _, entry := range use {
 		features, err := resolve(entry, columns)
@@ -39,19 +47,38 @@ func Compile(use []string, f *market.Frame) (*Set, error) {
 			return nil, withKey(err)
 		}
 		for _, one := range features {
+			category := isCategory(one.Text, columns)
+			if category && !categories {
+				continue
+			}
 			if text, taken := textOf[one.Name]; !taken {
 				textOf[one.Name] = one.Text
-				names, texts = append(names, one.Name), append(texts, one.Text)
+				names, texts, categorical = append(names, one.Name), append(texts, one.Text), append(categorical, category)
 			} else if text != one.Text {
 				return nil, setting.Errorf(useKey, "two different features are named %s; write the column as col(%q)", one.Name, one.Name)
 			}
 		}
 	}
+	if len(names) == 0 {
+		return nil, setting.Errorf(useKey, "a sector alone leaves nothing to learn from; add a preset such as \"compact\"")
+	}
+	if !slices.Contains(categorical, true) {
+		categorical = nil
+	}
 	program, err := language.Compile(texts, columns)
 	if err != nil {
 		return nil, withKey(err)
 	}
-	return &Set{names, program}, nil
+	return &Set{names, categorical, program}, nil
+}
+
+// isCategory reports whether an expression reads nothing but the sector, whose codes have no order.
+func isCategory(text string, columns []string) bool {
+	if !strings.Contains(strings.ToLower(text), market.Sector) {
+		return false
+	}
+	program, err := language.Compile([]string{text}, columns)
+	return err == nil && slices.Equal(program.Columns(), []string{market.Sector})
 }
 
 // resolve returns the features that one entry of the list stands for.
@@ -72,6 +99,18 @@ func resolve(entry string, columns []string) ([]expr.Named, error) {
 // Names returns the features' names. An expression's name is its text.
 func (s *Set) Names() []string { return slices.Clone(s.names) }
 
+// Categorical marks the features that name a category. It is nil if none does.
+func (s *Set) Categorical() []bool { return slices.Clone(s.categorical) }
+
+// CellBytes returns the memory that [Set.Matrix] takes for each cell.
+func (s *Set) CellBytes() int { return 4*len(s.names) + 8*s.program.WholeColumns() }
+
+// CellSteps returns about how many simple operations each cell takes.
+func (s *Set) CellSteps() int {
+	const sorting = 30
+	return s.program.Steps() + sorting*s.program.WholeColumns()
+}
+
 // Columns returns the frame's columns that the features read, sorted.
 func (s *Set) Columns() []string { return s.program.Columns() }
 
@@ -86,6 +125,7 @@ func (s *Set) Stream(f *market.Frame, visit func(feature, first int, values []fl
 		Columns: make(map[string][]float64, len(f.Columns)),
 		Starts:  f.Starts,
 		Times:   f.Bars,
+		Peers:   f.Universe(),
 		Clock:   func(bar int32) float64 { return float64(time.Unix(0, int64(f.Times[bar])).Unix()) },
 	}
 	for _, c := range f.Columns {
@@ -133,5 +173,5 @@ var volatility = sync.OnceValue(func() *Set {
 	if err != nil {
 		panic(err) // the text is fixed
 	}
-	return &Set{texts, program}
+	return &Set{names: texts, program: program}
 })

@@ -11,7 +11,7 @@ const useKey = "features.use"
 
 // Settings is the [features] table of a study.
 type Settings struct {
-	Use   []string    `toml:"use" comment:"presets (compact, classic) and expressions such as \"close / sma(50) - 1\""`
+	Use   []string    `toml:"use" comment:"presets (compact, classic, broad) and expressions such as \"close / sma(50) - 1\""`
 	Scale model.Scale `toml:"scale" comment:"zscore, minmax, rank or none; fitted on each fold's training rows"`
 }
 

@@ -58,12 +58,14 @@ func Make(f *market.Frame, volatility, sides []float64, s Settings) Labels {
 }
 
 // Forward returns each cell's return from the next fill to the fill horizon bars
-// after that, or NaN where the symbol's bars end first.
+// after that, or NaN where the symbol's bars end first or it is outside the universe.
 func Forward(f *market.Frame, horizon int) []float64 {
-	fills, returns := f.FillPrices(), market.Missing(f.Cells())
+	fills, returns, universe := f.FillPrices(), market.Missing(f.Cells()), f.Universe()
 	for symbol := range f.Symbols {
 		for c, end := f.Span(symbol); c+1+horizon < end; c++ {
-			returns[c] = fills[c+1+horizon]/fills[c+1] - 1
+			if !universe.Excludes(c) {
+				returns[c] = fills[c+1+horizon]/fills[c+1] - 1
+			}
 		}
 	}
 	return returns

@@ -18,9 +18,6 @@ const (
 	Volume = "volume"
 )
 
-// Sector names the optional column that numbers each cell's sector.
-const Sector = "sector"
-
 // Standard lists the standard columns in their usual order.
 func Standard() []string { return []string{Open, High, Low, Close, Volume} }
 
@@ -38,6 +35,8 @@ type Frame struct {
 	Starts  []int   // symbol s owns cells Starts[s] up to Starts[s+1]; never none
 	Bars    []int32 // each cell's index into Times, ascending within a symbol
 	Columns []Column
+
+	SectorNames map[float64]string // what the codes in the [Sector] column stand for; may be nil
 }
 
 // Cells returns the number of cells.
@@ -118,8 +117,8 @@ func (f *Frame) With(columns ...Column) *Frame {
 // Filter returns a frame of the cells that keep accepts. Symbols and times that
 // are left with no cell disappear.
 func (f *Frame) Filter(keep func(symbol, cell int) bool) *Frame {
-	g := &Frame{Stamp: f.Stamp, Starts: []int{0}}
-	var cells []int32
+	g := &Frame{Stamp: f.Stamp, Starts: []int{0}, SectorNames: f.SectorNames}
+	cells := make([]int32, 0, f.Cells())
 	used := make([]bool, len(f.Times))
 	for s, name := range f.Symbols {
 		for c, end := f.Span(s); c < end; c++ {

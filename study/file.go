@@ -71,6 +71,11 @@ func (s Study) Rooted(dir string) Study {
 			paths[i] = root(path)
 		}
 	}
+	for _, path := range []*string{&s.Data.Sectors, &s.Data.Universe} {
+		if *path != "" {
+			*path = root(*path)
+		}
+	}
 	return s
 }
 

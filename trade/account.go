@@ -2,6 +2,7 @@ package trade
 
 import (
 	"math"
+	"slices"
 
 	"github.com/assay/assay/market"
 )
@@ -24,7 +25,9 @@ type Account struct {
 	Accrued  market.Time // the bar up to which interest has been settled
 	Memory   Memory
 
-	orders []Order // storage that steps reuse
+	// This is storage that steps reuse.
+	orders  []Order
+	members []Quote
 }
 
 // Position is an account's dealings in one symbol.
@@ -40,7 +43,7 @@ type Position struct {
 	Price  float64 // the last one seen
 	Basis  float64 // the average price paid for the shares held, from which stops are measured
 
-	// A symbol is listed from its first score until it has had no bar for five weeks.
+	// A symbol is listed from its first score until it leaves the universe or has had no bar for five weeks.
 	Listed   bool
 	LastBar  int
 	LastTime market.Time
@@ -95,7 +98,7 @@ func (a *Account) Step(now market.Time, quotes []Quote, policy Policy) {
 		if p.Pending {
 			busy = true
 		}
-		if !p.Listed {
+		if !p.Listed || q.Outside {
 			relist = true
 		}
 	}
@@ -108,6 +111,7 @@ func (a *Account) Step(now market.Time, quotes []Quote, policy Policy) {
 	}
 	if a.Equity > 0 {
 		if relist {
+			quotes = a.dismiss(quotes)
 			a.relist(now, quotes)
 		}
 		if orders := policy.Decide(a.orders, now, quotes, a); len(orders) > 0 {
@@ -148,6 +152,28 @@ const (
 	longestHoliday = 35 * market.Day
 	mostBarsMissed = 5
 )
+
+// dismiss orders the sale of the symbols outside the universe, whatever the
+// policy's schedule, and returns the quotes of the rest.
+func (a *Account) dismiss(quotes []Quote) []Quote {
+	if !slices.ContainsFunc(quotes, func(q Quote) bool { return q.Outside }) {
+		return quotes
+	}
+	a.members = a.members[:0]
+	for _, q := range quotes {
+		if !q.Outside {
+			a.members = append(a.members, q)
+			continue
+		}
+		p := &a.Positions[q.Symbol]
+		if p.Listed {
+			a.Listed--
+		}
+		p.Listed, p.Unsized = false, 0
+		a.place(Order{Symbol: q.Symbol})
+	}
+	return a.members
+}
 
 // relist keeps the count of listed symbols, from the bars up to now alone.
 func (a *Account) relist(now market.Time, quotes []Quote) {

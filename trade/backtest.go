@@ -27,7 +27,7 @@ type Run struct {
 
 	from   int
 	borrow float64
-	shares []float64  // each cell's Position.Share; nil for a lone symbol, whose share is the whole
+	shares []float64  // each cell's Position.Share; nil for a lone symbol whose share is always the whole
 	last   []Position // as they stood when trading ended
 }
 
@@ -41,7 +41,7 @@ func Backtest(f *market.Frame, p Policy, signals Signals, s Settings, from, to i
 		Returns: make([]float64, max(to-from-1, 0)), Target: market.Missing(f.Cells()),
 		RuinedAt: -1, from: from, borrow: s.BorrowRate,
 	}
-	if len(f.Symbols) > 1 {
+	if len(f.Symbols) > 1 || f.Universe() != nil {
 		r.shares = make([]float64, f.Cells())
 	}
 	a, tape := NewAccount(f.Symbols, s), newTape(f, signals, from)
@@ -72,6 +72,7 @@ func (r *Run) play(t *tape, a *Account, policy Policy, end int, away float64) {
 			q, cell := &quotes[i], present[i].offset+bar
 			q.Open, q.High, q.Low, q.Close = at(t.open, cell), at(t.high, cell), at(t.low, cell), t.close[cell]
 			q.Score, q.Volatility = at(t.signals.Score, cell), at(t.signals.Volatility, cell)
+			q.Outside = t.universe.Excludes(cell)
 		}
 		before := a.Equity
 		a.Step(times[bar], quotes, policy)

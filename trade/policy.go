@@ -13,6 +13,7 @@ type Quote struct {
 	Open, High, Low, Close float64
 	Score                  float64 // NaN is no opinion, which keeps the position
 	Volatility             float64 // of the return that Score forecasts
+	Outside                bool    // of the universe: the account sells it, and no policy sees it
 }
 
 // Order sets a symbol's target weight to Stance times Share. The two are kept

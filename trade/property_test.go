@@ -70,7 +70,7 @@ func TestAnAccountStoredBetweenStepsMatchesTheBacktest(t *testing.T) {
 			for symbol := range f.Symbols {
 				if cell, ok := cells[symbol]; ok {
 					b := barOf(f, cell)
-					quotes = append(quotes, Quote{symbol, b[0], b[1], b[2], b[3], s.signals.Score[cell], s.signals.Volatility[cell]})
+					quotes = append(quotes, Quote{symbol, b[0], b[1], b[2], b[3], s.signals.Score[cell], s.signals.Volatility[cell], false})
 				}
 			}
 			a.Step(f.Times[at], quotes, s.policy)

@@ -14,6 +14,7 @@ type tape struct {
 	frame                  *market.Frame
 	open, high, low, close []float64
 	signals                Signals
+	universe               market.Universe
 
 	present []stretch         // of the symbols that have the current bar, ascending
 	quotes  []Quote           // one for each that is present
@@ -29,7 +30,7 @@ type stretch struct {
 
 func newTape(f *market.Frame, signals Signals, from int) *tape {
 	t := &tape{
-		frame: f, signals: signals, waiting: map[int][]stretch{}, quotes: make([]Quote, len(f.Symbols)),
+		frame: f, signals: signals, universe: f.Universe(), waiting: map[int][]stretch{}, quotes: make([]Quote, len(f.Symbols)),
 		open: f.Column(market.Open), high: f.Column(market.High), low: f.Column(market.Low), close: f.Column(market.Close),
 	}
 	for symbol := range f.Symbols {

@@ -13,13 +13,14 @@ import (
 func (a *app) synth() *cobra.Command {
 	command := &cobra.Command{
 		Use: "synth", Short: "Generate a market with no edge, or with a planted one",
-		Example: "  assay synth -o noise.csv\n  assay synth --edge ar --sharpe 1.5 --years 20 -o edge.csv\n  assay synth --symbols 30 --ragged -o panel.csv",
+		Example: "  assay synth -o noise.csv\n  assay synth --edge ar --sharpe 1.5 --years 20 -o edge.csv\n  assay synth --symbols 100 --edge trend --ic 0.03 --ragged -o panel.csv",
 		Args:    cobra.NoArgs,
 	}
 	s, flags := synth.Defaults(), command.Flags()
 	flags.StringVar(&s.World, "world", s.World, "how prices move: "+strings.Join(synth.Worlds(), ", "))
 	flags.StringVar(&s.Edge, "edge", s.Edge, "what to plant: "+strings.Join(synth.Edges(), ", "))
 	flags.Float64Var(&s.Sharpe, "sharpe", s.Sharpe, "the edge's size: an oracle's annual Sharpe ratio on each symbol, before costs")
+	flags.Float64Var(&s.IC, "ic", 0, "the edge's size as an IC instead: its correlation with the next return, across symbols")
 	flags.Float64Var(&s.Years, "years", s.Years, "length in years")
 	flags.IntVar(&s.Bars, "bars", 0, "length in bars")
 	flags.IntVar(&s.Symbols, "symbols", s.Symbols, "number of symbols")
@@ -27,12 +28,16 @@ func (a *app) synth() *cobra.Command {
 	interval := flags.String("interval", "1d", "bar size, such as 1d, 1h or 5m")
 	output := outputFlag(command)
 	command.MarkFlagsMutuallyExclusive("years", "bars")
+	command.MarkFlagsMutuallyExclusive("sharpe", "ic")
 	command.RunE = func(*cobra.Command, []string) (err error) {
 		if s.Interval, err = time.ParseDuration(strings.Replace(*interval, "1d", "24h", 1)); err != nil {
 			return setting.Errorf("--interval", "%q is no bar size; use one such as 1d, 1h or 5m", *interval)
 		}
 		if flags.Changed("sharpe") && s.Sharpe > 0 && s.Edge == "none" {
 			return setting.Errorf("--sharpe", "there is no edge to size; plant one with --edge ar")
+		}
+		if s.IC > 0 && s.Edge == "none" {
+			return setting.Errorf("--ic", "there is no edge to size; plant one with --edge trend")
 		}
 		s.Seed = uint64(a.seed)
 		f, err := synth.Market(s)

@@ -15,6 +15,9 @@ func (b *bars) columns() {
 	var future, constant, padded, copies, pairs []string
 	originals := map[uint64]market.Column{}
 	for _, c := range b.Columns {
+		if slices.Contains(market.Descriptive(), c.Name) {
+			continue
+		}
 		own := isOwn(c.Name)
 		if own && load.NamesTheFuture(c.Name) {
 			future = append(future, c.Name)

@@ -21,6 +21,7 @@ func (d *Data) Notes() []string {
 	if d.resampled != "" {
 		parts = append(parts, d.resampled)
 	}
+	parts = append(parts, d.described...)
 	if len(d.Joined) > 0 {
 		var joined []string
 		for _, j := range d.Joined {

@@ -1,13 +1,15 @@
 // Package prepare makes the bars that a study runs on out of what its files
-// hold: it resamples them, and joins other files' columns as of each bar.
+// hold: it resamples them, marks their sectors and universe, and joins other
+// files' columns as of each bar.
 //
-// Neither step looks ahead. A resampled bar exists only once it is finished,
+// No step looks ahead. A resampled bar exists only once it is finished,
 // and a joined value shows on no bar that closed before it was known.
 package prepare
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,6 +24,8 @@ type Settings struct {
 	load.Settings
 	Resample string   `toml:"resample,omitempty" comment:"a coarser bar size, such as 15m, 4h, 1d, 1w or 1mo"`
 	Join     []string `toml:"join,omitempty"     comment:"other files, whose columns features can then use as of each bar"`
+	Sectors  string   `toml:"sectors,omitempty"  comment:"a table of symbol and sector"`
+	Universe string   `toml:"universe,omitempty" comment:"a table of when each symbol may be traded: symbol, from and to, or date and symbol"`
 }
 
 // Validate reports the first key that is wrong in itself, without opening a file.
@@ -49,6 +53,7 @@ type Data struct {
 
 	lasts     []market.Time // for each bar, the last time in Whole that it draws on
 	resampled string        // how, in words
+	described []string      // where sectors and the universe came from
 }
 
 // Bars reads the files of s. It stops if a gap looks like a split that nothing declares.
@@ -84,7 +89,7 @@ func fromFiles(ctx context.Context, s Settings, read func(context.Context, load.
 }
 
 // Of takes bars that are in memory already. Of the settings, it honours From,
-// To, Symbols, Resample and Join.
+// To, Symbols, Resample, Join, Sectors and Universe.
 func Of(ctx context.Context, f *market.Frame, s Settings) (*Data, error) {
 	if err := errors.Join(s.Validate(), f.Validate()); err != nil {
 		return nil, err
@@ -155,13 +160,21 @@ func (line timeline) date(bar int) market.Time {
 }
 
 func finish(ctx context.Context, d *Data, s Settings) (*Data, error) {
-	if d.lasts = d.Frame.Times; s.Resample == "" && len(s.Join) == 0 {
-		return d, nil
-	}
+	d.lasts = d.Frame.Times
 	source := timelineOf(d.Whole)
 	if s.Resample != "" {
 		if err := d.resample(source, s.Resample); err != nil {
 			return nil, err
+		}
+	}
+	if s.Sectors != "" {
+		if err := d.addSectors(ctx, s); err != nil {
+			return nil, fmt.Errorf("data.sectors: %w", err)
+		}
+	}
+	if s.Universe != "" {
+		if err := d.addUniverse(ctx, source, s); err != nil {
+			return nil, fmt.Errorf("data.universe: %w", err)
 		}
 	}
 	if err := d.join(ctx, source, s); err != nil {

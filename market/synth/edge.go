@@ -3,6 +3,7 @@ package synth
 import (
 	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -30,7 +31,7 @@ var edges = map[string]func(past) float64{
 	"volume":  func(p past) float64 { return p.volume },
 	"trend":   func(p past) float64 { return p.trend },
 	"blend":   func(p past) float64 { return (p.move - p.moves[1] + p.volume + p.trend) / 2 }, // no one cause leads
-	"echo":    func(p past) float64 { return p.moves[3] }, // needs memory: the last bar says nothing of it
+	"echo":    func(p past) float64 { return p.moves[3] },                                     // needs memory: the last bar says nothing of it
 	"reversal": func(p past) float64 {
 		sum := 0.0
 		for _, move := range p.moves {
@@ -42,3 +43,20 @@ var edges = map[string]func(past) float64{
 
 // Edges lists the kinds of edge that can be planted.
 func Edges() []string { return slices.Sorted(maps.Keys(edges)) }
+
+// ownVariance measures the variance of an edge's signal across symbols, when
+// that share of their moves' variance is common to them.
+func ownVariance(edge func(past) float64, shared float64) float64 {
+	const draws = 100_000
+	rng, sum := rand.New(rand.NewPCG(0, 0)), 0.0
+	var two [2]past
+	for range draws {
+		common := math.Sqrt(shared) * rng.NormFloat64()
+		for i := range two {
+			two[i].observe(common+math.Sqrt(1-shared)*rng.NormFloat64(), rng.NormFloat64())
+		}
+		gap := edge(two[0]) - edge(two[1])
+		sum += gap * gap / 2
+	}
+	return sum / draws
+}

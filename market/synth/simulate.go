@@ -13,20 +13,33 @@ const (
 	worstMove   = -0.9
 )
 
+func (s Settings) shared() float64 {
+	if s.Symbols == 1 {
+		return 0
+	}
+	return commonShare
+}
+
+// strength returns the edge's move for each unit of its signal, in standard deviations of a bar.
+func (s Settings) strength() float64 {
+	if s.IC == 0 || s.Edge == "none" {
+		return s.Sharpe / math.Sqrt(barsPerYear(s.Interval))
+	}
+	// Across symbols, the shared part of both the signal and the noise cancels.
+	return s.IC / math.Sqrt(1-s.IC*s.IC) * math.Sqrt((1-s.shared())/ownVariance(edges[s.Edge], s.shared()))
+}
+
 // simulate generates one symbol's columns. The edge goes into the open-to-close
 // return, since an order placed at the close cannot earn the gap.
-func simulate(s Settings, common []shock, symbol uint64) []market.Column {
+func simulate(s Settings, strength float64, common []shock, symbol uint64) []market.Column {
 	w, edge, perYear := worlds[s.World], edges[s.Edge], barsPerYear(s.Interval)
 	rng := rand.New(rand.NewPCG(s.Seed, symbol+1))
-	shared, overnight := commonShare, gapShare
-	if s.Symbols == 1 {
-		shared = 0
-	}
+	shared, overnight := s.shared(), gapShare
 	if s.Interval < day {
 		overnight = 0.01
 	}
 	blend := func(all, own float64) float64 { return math.Sqrt(shared)*all + math.Sqrt(1-shared)*own }
-	drift, strength := w.sharpe*w.volatility/perYear, s.Sharpe/math.Sqrt(perYear)
+	drift := w.sharpe * w.volatility / perYear
 
 	columns := make([]market.Column, 0, 5)
 	for _, name := range market.Standard() {

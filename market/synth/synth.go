@@ -22,6 +22,7 @@ type Settings struct {
 	World    string        // one of [Worlds]
 	Edge     string        // one of [Edges]
 	Sharpe   float64       // what an oracle earns from the edge on each symbol, a year, before costs and drift
+	IC       float64       // if not 0, the size in place of Sharpe: the edge's correlation with the next return, across symbols
 	Years    float64       // length, unless Bars is set
 	Bars     int           // length
 	Interval time.Duration // a day gives a stock's calendar; shorter bars trade round the clock
@@ -40,6 +41,7 @@ func (s Settings) validate() error {
 		setting.OneOf("world", s.World, Worlds()...),
 		setting.OneOf("edge", s.Edge, Edges()...),
 		setting.Between("sharpe", s.Sharpe, 0, 10),
+		setting.Between("ic", s.IC, 0, 0.5),
 		setting.Between("years", s.Years, 0, 250),
 		setting.Between("bars", s.Bars, 0, maxCells),
 		setting.Between("symbols", s.Symbols, 1, 100_000),
@@ -72,13 +74,13 @@ func Market(s Settings) (*market.Frame, error) {
 	for i := range common {
 		common[i] = drawShock(rng, worlds[s.World])
 	}
-	series := make([]market.Series, s.Symbols)
+	series, strength := make([]market.Series, s.Symbols), s.strength()
 	for i := range series {
 		name := "SYNTH"
 		if s.Symbols > 1 {
 			name = fmt.Sprintf("S%0*d", len(fmt.Sprint(s.Symbols)), i+1)
 		}
-		series[i] = market.Series{Symbol: name, Times: times, Columns: simulate(s, common, uint64(i))}
+		series[i] = market.Series{Symbol: name, Times: times, Columns: simulate(s, strength, common, uint64(i))}
 	}
 	f, err := market.New(stamp, series...)
 	if err != nil || !s.Ragged {
