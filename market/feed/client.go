@@ -13,8 +13,8 @@ import (
 	"os"
 	"strings"
 	"time"
-	"unicode"
 
+	"github.com/assay/assay/internal/remote"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/internal/table"
 )
@@ -25,6 +25,9 @@ const (
 	userAgent = "Mozilla/5.0 (compatible; assay)"
 )
 
+// A Clock tells which bars are finished, and waits between requests.
+type Clock = remote.Clock
+
 // A key is a secret that goes from the environment into a header, and nowhere else.
 type key struct{ variable, header, prefix string }
 
@@ -34,9 +37,9 @@ type client struct {
 	base    *url.URL
 	http    *http.Client
 	clock   Clock
-	secrets []string      // one for each key; empty if it is not set
+	keyring remote.Keys
 	turn    chan struct{} // held during a request, and guards limiter
-	limiter limiter
+	limiter remote.Limiter
 }
 
 func newClient(s *service, o Options) (*client, error) {
@@ -46,13 +49,13 @@ func newClient(s *service, o Options) (*client, error) {
 		return nil, setting.Errorf("--base-url", "give an address such as %s, with no password or query", s.baseURL)
 	}
 	c := &client{
-		service: s, base: base, clock: cmp.Or[Clock](o.Clock, systemClock{}),
+		service: s, base: base, clock: cmp.Or(o.Clock, remote.System),
 		http:    &http.Client{Timeout: cmp.Or(o.Timeout, time.Minute), CheckRedirect: stayOnHost},
 		turn:    make(chan struct{}, 1),
-		limiter: limiter{perMinute: s.perMinute},
+		limiter: remote.Limiter{PerMinute: s.perMinute},
 	}
 	for _, k := range s.keys {
-		c.secrets = append(c.secrets, strings.TrimSpace(os.Getenv(k.variable)))
+		c.keyring = append(c.keyring, remote.ReadKey(k.variable, k.header, k.prefix))
 	}
 	return c, nil
 }
@@ -119,7 +122,7 @@ func (c *client) get(ctx context.Context, call call) error {
 		return ctx.Err()
 	}
 	for attempt := 1; ; attempt++ {
-		if err := c.limiter.wait(ctx, c.clock); err != nil {
+		if err := c.limiter.Wait(ctx, c.clock); err != nil {
 			return err
 		}
 		err := c.attempt(request, call.read)
@@ -134,7 +137,7 @@ func (c *client) get(ctx context.Context, call call) error {
 		case attempt == attempts:
 			return c.advise(fmt.Errorf("gave up after %d attempts: %w", attempts, err))
 		}
-		c.limiter.backOff(c.clock.Now(), attempt)
+		c.limiter.BackOff(c.clock.Now(), attempt)
 	}
 }
 
@@ -164,13 +167,7 @@ func (c *client) request(ctx context.Context, call call) (*http.Request, error) 
 	if c.base.Scheme != "https" && !address.IsLoopback() && c.base.Hostname() != "localhost" {
 		return nil, setting.Errorf("--base-url", "keys leave this machine only over https")
 	}
-	for i, k := range c.keys {
-		if c.secrets[i] == "" || strings.ContainsFunc(c.secrets[i], unicode.IsControl) {
-			return nil, setting.Errorf("", "set the environment variable %s to your key, on one line", k.variable)
-		}
-		request.Header.Set(k.header, k.prefix+c.secrets[i])
-	}
-	return request, nil
+	return request, c.keyring.Sign(request.Header)
 }
 
 func (c *client) attempt(request *http.Request, read func([]byte) error) error {
@@ -179,7 +176,7 @@ func (c *client) attempt(request *http.Request, read func([]byte) error) error {
 		return c.broken(err)
 	}
 	defer func() { _ = reply.Body.Close() }() // nothing was written to it
-	c.limiter.observe(reply, c.clock.Now())
+	c.limiter.Observe(reply, c.clock.Now())
 	body, err := io.ReadAll(io.LimitReader(reply.Body, maxReply+1))
 	switch {
 	case reply.StatusCode != http.StatusOK:
@@ -192,7 +189,7 @@ func (c *client) attempt(request *http.Request, read func([]byte) error) error {
 	if err = read(body); err == nil || refused(err).status != 0 {
 		return err
 	}
-	return fmt.Errorf("the reply is not the expected data (%s): %s", c.redact(err.Error()), c.excerpt(string(body)))
+	return fmt.Errorf("the reply is not the expected data (%s): %s", c.keyring.Redact(err.Error()), c.excerpt(string(body)))
 }
 
 // broken words a failure of the connection, without the address of the request.
@@ -203,7 +200,7 @@ func (c *client) broken(err error) error {
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err
 	}
-	return fmt.Errorf("the connection to %s failed: %s", c.base.Host, c.redact(err.Error()))
+	return fmt.Errorf("the connection to %s failed: %s", c.base.Host, c.keyring.Redact(err.Error()))
 }
 
 // refusal reads the reason from any service's error body, JSON or not.
@@ -218,22 +215,12 @@ func (c *client) refusal(status int, body []byte) *refusal {
 	if message == "" {
 		message = c.excerpt(string(body))
 	}
-	return &refusal{status: status, code: string(reply.Code), message: fmt.Sprintf("%.200s", c.redact(message))}
+	return &refusal{status: status, code: string(reply.Code), message: fmt.Sprintf("%.200s", c.keyring.Redact(message))}
 }
 
 func (c *client) excerpt(body string) string {
 	if body = strings.TrimSpace(body); strings.HasPrefix(body, "<") {
 		return "a web page"
 	}
-	return strings.Join(strings.Fields(table.Excerpt(c.redact(body))), " ")
-}
-
-// redact removes the keys from what a server wrote, since some quote them back.
-func (c *client) redact(text string) string {
-	for _, secret := range c.secrets {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "[key]")
-		}
-	}
-	return text
+	return strings.Join(strings.Fields(table.Excerpt(c.keyring.Redact(body))), " ")
 }

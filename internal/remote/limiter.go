@@ -1,4 +1,6 @@
-package feed
+// Package remote holds what the clients of web services share: a clock, a rate
+// limiter, and keys that come from the environment.
+package remote
 
 import (
 	"context"
@@ -9,12 +11,15 @@ import (
 	"time"
 )
 
-// A Clock tells which bars are finished, and waits between requests.
+// A Clock tells the time, and waits between requests.
 type Clock interface {
 	Now() time.Time
 	// Sleep returns after d, or with the context's error.
 	Sleep(ctx context.Context, d time.Duration) error
 }
+
+// System is the real clock.
+var System Clock = systemClock{}
 
 type systemClock struct{}
 
@@ -29,19 +34,19 @@ func (systemClock) Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// longestWait is the most that a download pauses; told to wait longer, it fails.
+// longestWait is the most that a client pauses; told to wait longer, it fails.
 const longestWait = 3 * time.Minute
 
-// limiter decides when the next request may go.
-type limiter struct {
-	perMinute int
-	sent      []time.Time // the latest requests, perMinute at most
+// Limiter decides when the next request may go.
+type Limiter struct {
+	PerMinute int
+	sent      []time.Time // the latest requests, PerMinute at most
 	notBefore time.Time
 }
 
-// wait returns when a request may be sent, and counts it.
-func (l *limiter) wait(ctx context.Context, clock Clock) error {
-	if len(l.sent) == l.perMinute {
+// Wait returns when a request may be sent, and counts it.
+func (l *Limiter) Wait(ctx context.Context, clock Clock) error {
+	if len(l.sent) == l.PerMinute {
 		l.hold(l.sent[0].Add(time.Minute))
 		l.sent = l.sent[1:]
 	}
@@ -58,17 +63,21 @@ func (l *limiter) wait(ctx context.Context, clock Clock) error {
 	return nil
 }
 
-func (l *limiter) hold(until time.Time) { l.notBefore = later(l.notBefore, until) }
+func (l *Limiter) hold(until time.Time) {
+	if until.After(l.notBefore) {
+		l.notBefore = until
+	}
+}
 
-// backOff waits 1, 2, 4... seconds, and up to a quarter more so that clients
+// BackOff waits 1, 2, 4... seconds, and up to a quarter more so that clients
 // which failed together do not return together.
-func (l *limiter) backOff(now time.Time, attempt int) {
+func (l *Limiter) BackOff(now time.Time, attempt int) {
 	pause := time.Second << (attempt - 1)
 	l.hold(now.Add(pause + rand.N(pause/4)))
 }
 
-// observe heeds what a reply's headers say about the rate limit.
-func (l *limiter) observe(reply *http.Response, now time.Time) {
+// Observe heeds what a reply's headers say about the rate limit.
+func (l *Limiter) Observe(reply *http.Response, now time.Time) {
 	const nearlyAllWeight = 5900 // of Binance's 6000 a minute
 	number := func(name string) int64 {
 		n, _ := strconv.ParseUint(reply.Header.Get(name), 10, 32) // 0 if absent, the largest if too large

@@ -1,0 +1,281 @@
+package broker
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Sync brings the broker to the target. It cancels what the account's earlier
+// decisions left working, closes before it reverses, and sells down before it
+// adds. While the market is open it waits about half a minute for fills.
+//
+// Calling it again, after an error too, doubles nothing and sends what is left.
+// Once a later decision has been sent, use [Review] for this one instead. The
+// report that comes with an error holds what was known by then.
+func Sync(ctx context.Context, b Broker, t Target) (Report, error) {
+	j := job{Broker: b, target: t, purpose: "trade"}
+	err := j.run(ctx)
+	return j.report, err
+}
+
+// Flatten cancels the account's working orders and closes its positions in the
+// symbols, as [Sync] would. at is the time of the halt. Call it until the report
+// is Done; if nothing is Pending and it is still not, a later time starts afresh.
+func Flatten(ctx context.Context, b Broker, account string, at time.Time, symbols []string) (Report, error) {
+	t := Target{Account: account, Time: at, Weights: map[string]float64{}}
+	for _, symbol := range symbols {
+		t.Weights[symbol] = 0
+	}
+	j := job{Broker: b, target: t, purpose: "halt"}
+	err := j.run(ctx)
+	return j.report, err
+}
+
+// Review reports on a decision that was given to [Sync], and changes nothing.
+// It is how the fills of orders that waited for the open are collected.
+func Review(ctx context.Context, b Broker, t Target) (Report, error) {
+	j := job{Broker: b, target: t, purpose: "trade"}
+	err := j.begin(ctx)
+	if err == nil {
+		j.conclude()
+	}
+	return j.report, err
+}
+
+// A job is one call's work on a decision.
+type job struct {
+	Broker
+	target  Target
+	purpose string // keeps a halt's ids apart from those of the same bar's decision
+	report  Report
+
+	orders map[string]Order // the account's, by ID
+	stale  []Order          // those working for other decisions
+}
+
+const (
+	mostLooks = 30 // at working orders, in one call
+	sellLooks = 10 // for which purchases wait on the sales that pay for them
+)
+
+func (j *job) run(ctx context.Context) error {
+	if err := j.begin(ctx); err != nil {
+		return err
+	}
+	defer j.conclude()
+	j.reconcile()
+	open, err := j.IsOpen(ctx)
+	if err != nil {
+		return err
+	}
+	for looks := 0; looks < mostLooks; looks++ {
+		if err := j.cancelStale(ctx); err != nil {
+			return err
+		}
+		sent := len(j.report.Sent)
+		if err := j.send(ctx, open && looks < sellLooks); err != nil {
+			return err
+		}
+		if len(j.report.Sent) == sent && len(j.stale) == 0 && !j.mayFill(open) {
+			return nil
+		}
+		if err := j.Pause(ctx); err != nil {
+			return err
+		}
+		if err := j.look(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *job) begin(ctx context.Context) error {
+	if err := j.target.validate(); err != nil {
+		return err
+	}
+	j.orders, j.report.Wanted = map[string]Order{}, map[string]float64{}
+	if err := j.look(ctx); err != nil {
+		return err
+	}
+	for _, symbol := range j.target.symbols() {
+		shares, err := j.target.shares(ctx, j, symbol, j.report.Held[symbol])
+		if err != nil {
+			return err
+		}
+		j.report.Wanted[symbol] = shares
+	}
+	return nil
+}
+
+// look reads orders before positions, so that an order seen to have ended is in them.
+func (j *job) look(ctx context.Context) error {
+	const skew = time.Hour // between the broker's clock and the bars'
+	orders, err := j.Orders(ctx, j.target.Time.Add(-skew))
+	if err != nil {
+		return err
+	}
+	positions, err := j.Positions(ctx)
+	if err != nil {
+		return err
+	}
+	j.report.Held = map[string]float64{}
+	own := map[string]string{}
+	for symbol := range j.target.Weights {
+		own[plain(symbol)], j.report.Held[symbol] = symbol, 0
+	}
+	for symbol, shares := range positions {
+		if symbol, ok := own[plain(symbol)]; ok {
+			j.report.Held[symbol] = shares
+		}
+	}
+	j.stale = nil
+	prefix := accountPrefix(j.target.Account)
+	for _, o := range orders {
+		symbol, ok := own[plain(o.Symbol)]
+		if !ok || !strings.HasPrefix(o.ID, prefix) {
+			continue
+		}
+		o.Symbol = symbol
+		j.orders[o.ID] = o
+		if o.State == Working && !slices.Contains(j.ordersIn(symbol), o) {
+			j.stale = append(j.stale, o)
+		}
+	}
+	return nil
+}
+
+// leg returns the decision's orders in one leg of a symbol, oldest first.
+func (j *job) leg(symbol string, l leg) (orders []Order) {
+	for try := range tries {
+		if o, ok := j.orders[orderID(j.target, j.purpose, symbol, l, try)]; ok {
+			orders = append(orders, o)
+		}
+	}
+	return orders
+}
+
+func (j *job) ordersIn(symbol string) []Order {
+	return append(j.leg(symbol, closing), j.leg(symbol, moving)...)
+}
+
+func working(o Order) bool { return o.State == Working }
+
+// waits reports whether an order in the symbol, of any decision, has yet to end.
+func (j *job) waits(symbol string) bool {
+	return slices.ContainsFunc(j.ordersIn(symbol), working) ||
+		slices.ContainsFunc(j.stale, func(o Order) bool { return o.Symbol == symbol })
+}
+
+// mayFill reports whether waiting could be of use. Pairs trade at all hours.
+func (j *job) mayFill(open bool) bool {
+	return slices.ContainsFunc(j.target.symbols(), func(s string) bool { return (open || isPair(s)) && j.waits(s) })
+}
+
+func isPair(symbol string) bool { return strings.Contains(symbol, "/") }
+
+// reconcile notes what differs among the symbols that this decision has not traded yet.
+func (j *job) reconcile() {
+	if j.target.Expected == nil {
+		return
+	}
+	for _, symbol := range j.target.symbols() {
+		held, expected := j.report.Held[symbol], j.target.Expected[symbol]
+		if len(j.ordersIn(symbol)) == 0 && !j.target.near(symbol, held, expected) {
+			j.report.Differences = append(j.report.Differences, Difference{symbol, held, expected, true})
+		}
+	}
+}
+
+func (j *job) cancelStale(ctx context.Context) error {
+	for _, o := range j.stale {
+		if slices.ContainsFunc(j.report.Cancelled, func(c Order) bool { return c.ID == o.ID }) {
+			continue
+		}
+		if err := j.Cancel(ctx, o); err != nil {
+			return err
+		}
+		j.report.Cancelled = append(j.report.Cancelled, o)
+	}
+	return nil
+}
+
+// send sends each symbol's next order, first those that free buying power. If it
+// is patient, it leaves the others until no order is working.
+func (j *job) send(ctx context.Context, patient bool) error {
+	var reducing, adding []Order
+	for _, symbol := range j.target.symbols() {
+		switch o, ok := j.next(symbol); {
+		case ok && o.Shares*j.report.Held[symbol] < 0:
+			reducing = append(reducing, o)
+		case ok:
+			adding = append(adding, o)
+		}
+	}
+	if patient && (len(reducing) > 0 || j.mayFill(true)) {
+		adding = nil
+	}
+	for _, o := range append(reducing, adding...) {
+		symbol := o.Symbol
+		o.Symbol = strings.ToUpper(symbol)
+		o, err := j.Submit(ctx, o)
+		if err != nil {
+			return err
+		}
+		o.Symbol = symbol
+		j.orders[o.ID], j.report.Sent = o, append(j.report.Sent, o)
+	}
+	return nil
+}
+
+// next returns the order that the symbol needs now, if any.
+func (j *job) next(symbol string) (Order, bool) {
+	if j.waits(symbol) {
+		return Order{}, false
+	}
+	held, goal := j.report.Held[symbol], j.report.Wanted[symbol]
+	l, orders := moving, j.leg(symbol, moving)
+	if closes := j.leg(symbol, closing); len(orders) == 0 && held*goal < 0 {
+		if n := len(closes); n > 0 && closes[n-1].State == Filled {
+			held = 0 // the positions lag
+		} else {
+			l, orders, goal = closing, closes, 0
+		}
+	}
+	if j.target.near(symbol, held, goal) || len(orders) == tries {
+		return Order{}, false
+	}
+	shares := minus(goal, held)
+	if len(orders) > 0 {
+		// Never more than the last order left, whatever the positions say.
+		last := orders[len(orders)-1]
+		left := minus(last.Shares, last.Filled)
+		if last.State != Cancelled || left*shares <= 0 {
+			return Order{}, false
+		}
+		shares = math.Copysign(min(math.Abs(shares), math.Abs(left)), shares)
+	}
+	return Order{ID: orderID(j.target, j.purpose, symbol, l, len(orders)), Symbol: symbol, Shares: shares}, true
+}
+
+func (j *job) conclude() {
+	r := &j.report
+	r.Done = true
+	for _, symbol := range j.target.symbols() {
+		for _, o := range j.ordersIn(symbol) {
+			if o.Filled != 0 {
+				r.Fills = append(r.Fills, o)
+			}
+			if o.State == Rejected {
+				r.Rejected = append(r.Rejected, o)
+			}
+		}
+		if j.waits(symbol) {
+			r.Pending, r.Done = append(r.Pending, symbol), false
+		} else if held, wanted := r.Held[symbol], r.Wanted[symbol]; !j.target.near(symbol, held, wanted) {
+			r.Differences, r.Done = append(r.Differences, Difference{symbol, held, wanted, false}), false
+		}
+	}
+}
