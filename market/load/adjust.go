@@ -62,10 +62,16 @@ func (b *rawBars) adjusted(s Settings) (*Data, error) {
 			return nil, setting.Errorf("data.splits", "there is no symbol %q; did you mean %q?", d.symbol, setting.Nearest(d.symbol, f.Symbols))
 		}
 	}
+	own := slices.DeleteFunc(slices.Clone(f.Columns), func(c market.Column) bool { return slices.Contains(barRoles, Role(c.Name)) })
+	var price, volume restatement
+	if len(own) > 0 && (len(a.declared) > 0 || slices.ContainsFunc(f.Columns, isAdjustment)) {
+		price, volume = restatementOf(f, market.Close), restatementOf(f, market.Volume)
+	}
 	applied := make(map[string]string, len(f.Symbols))
 	for symbol, name := range f.Symbols {
 		applied[name] = a.adjust(historyOf(f, symbol))
 	}
+	carried := carryOver(own, price, volume)
 	for i, symbols := range b.symbols {
 		var kinds []string
 		for _, symbol := range symbols {
@@ -74,10 +80,11 @@ func (b *rawBars) adjusted(s Settings) (*Data, error) {
 			}
 		}
 		b.Sources[i].Adjustment = strings.Join(kinds, "; ")
+		if len(carried) > 0 && slices.ContainsFunc(kinds, func(kind string) bool { return kind != "none" }) {
+			b.Sources[i].Adjustment += ", also to " + listed(carried)
+		}
 	}
-	f.Columns = slices.DeleteFunc(f.Columns, func(c market.Column) bool {
-		return slices.Contains([]Role{RoleAdjusted, RoleDividend, RoleSplit}, Role(c.Name))
-	})
+	f.Columns = slices.DeleteFunc(f.Columns, isAdjustment)
 	a.filled.report(w, "where the adjusted close is missing, the nearest bar's adjustment was used")
 	a.included.report(w, "prices that are not round were taken to include their dividends (if they do not, set data.dividends = \"add\")")
 	a.needless.report(w, "data.splits is not applied to a symbol that has an adjusted close")
@@ -87,6 +94,10 @@ func (b *rawBars) adjusted(s Settings) (*Data, error) {
 		return nil, fmt.Errorf("%s, once adjusted: %w", describe(b.Sources), err)
 	}
 	return &b.Data, nil
+}
+
+func isAdjustment(c market.Column) bool {
+	return slices.Contains([]Role{RoleAdjusted, RoleDividend, RoleSplit}, Role(c.Name))
 }
 
 // adjust changes one symbol's bars and says how.

@@ -156,9 +156,8 @@ func isBarName(name string) bool {
 	return len(name) > 2 && slices.ContainsFunc(barRoles, func(role Role) bool { return rank(role, name) > 0 })
 }
 
-// NamesTheFuture reports whether a column's name says that it holds something
-// from after its bar, such as next_frame_price, fwd_return or buy_or_sell.
-func NamesTheFuture(column string) bool {
+// nameParts returns the words and numbers of a name such as fwdReturn5, in small letters.
+func nameParts(column string) []string {
 	var spaced strings.Builder
 	previous := ' '
 	for _, r := range column {
@@ -168,10 +167,14 @@ func NamesTheFuture(column string) bool {
 		spaced.WriteRune(unicode.ToLower(r))
 		previous = r
 	}
-	parts := words(spaced.String())
-	has := func(list string) bool {
-		return slices.ContainsFunc(strings.Fields(list), func(word string) bool { return slices.Contains(parts, word) })
-	}
+	return words(spaced.String())
+}
+
+// NamesTheFuture reports whether a column's name says that it holds something
+// from after its bar, such as next_frame_price, fwd_return or buy_or_sell.
+func NamesTheFuture(column string) bool {
+	parts := nameParts(column)
+	has := func(list string) bool { return hasAny(parts, list) }
 	// A forward P/E, a price target or the days to the next earnings are known today.
 	return has("tomorrow tomorrows tmrw ahead lookahead label labels nextday nextclose nextopen nextreturn") ||
 		has("next future lead") && !has("earnings dividend expiry expiration meeting funding until basis") && len(parts) > 1 ||
