@@ -1,6 +1,10 @@
 package nn
 
-import "github.com/assay/assay/internal/kernel"
+import (
+	"math"
+
+	"github.com/assay/assay/internal/kernel"
+)
 
 // A cell is one kind of recurrent unit.
 type cell struct {
@@ -14,10 +18,34 @@ var cells = map[Kind]cell{RNN: {1, (*graph).unrollRNN}, LSTM: {4, (*graph).unrol
 
 func (s Spec) planRecurrent(i, inputs int) []Layer {
 	l := s.dense(string(s.Kind), inputs+s.Hidden[i], cells[s.Kind].gates*s.Hidden[i], s.Window, 1)
+	l.cell = s.Kind
 	if s.Kind == GRU && !s.NoBias {
 		l.biases = []int{inputs, l.Inputs + 1}
 	}
 	return []Layer{l}
+}
+
+// setGates starts the biases of an LSTM's or a GRU's gates. Gates that are all
+// half open blur the past and pass little gradient, so that weight decay wins
+// before any memory is learned. So the units range from keeping almost nothing
+// to keeping most of their state (after Gu et al., 2020), and are free to read it.
+func (l Layer) setGates(weights []float32) {
+	const open, leaning = 2, -1
+	if cells[l.cell].gates < 3 || l.biases == nil {
+		return
+	}
+	units := l.Units / cells[l.cell].gates
+	for unit := range units {
+		share := (float64(unit) + 0.5) / float64(units)
+		keep := float32(math.Log(share/(1-share)) + leaning)
+		biases := []float32{keep, open} // update and reset
+		if l.cell == LSTM {
+			biases = []float32{-keep, open, keep} // input, output and forget
+		}
+		for gate, bias := range biases {
+			weights[(gate*units+unit)*l.columns()+l.biases[0]] = bias
+		}
+	}
 }
 
 // A recurrence is what the steps of a recurrent layer work on.

@@ -158,11 +158,11 @@ func (f *fit) epoch(ctx context.Context, epoch int, validated bool) (losses Epoc
 // runaway returns the sign that the fit has diverged, if there is one. Each
 // comparison is written so that NaN fails it.
 func (f *fit) runaway(losses Epoch, watched bool, weights []float32) error {
-	if !(losses.Loss <= f.spec.loss().ceiling(f.examples)) {
+	if !(losses.Loss <= f.shards[0].loss.ceiling(f.examples)) {
 		return fmt.Errorf("the loss reached %.3g", losses.Loss)
 	}
 	for _, w := range weights {
-		if !(w >= -maxWeight && w <= maxWeight) {
+		if !(w*w <= maxWeight*maxWeight) {
 			return fmt.Errorf("a weight reached %.3g", w)
 		}
 	}

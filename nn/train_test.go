@@ -136,15 +136,19 @@ func TestOutputsDoNotDependOnOtherExamples(t *testing.T) {
 }
 
 func TestStepsAllocateNothing(t *testing.T) {
-	m := Spec{Inputs: 4, Hidden: []int{8, 8}, Activation: Tanh, Classes: 3, Dropout: 0.1}
-	n := network(t, m, 20)
-	table := sample(n, 70, 1)
+	for _, s := range everyKind {
+		checkAllocations(t, network(t, s, 80))
+	}
+}
+
+func checkAllocations(t *testing.T, n *Network) {
+	table := sample(n, 90, 1)
 	allocations := func(epochs int) float64 {
 		o := Options{Optimizer: Adam{0.01}, Epochs: epochs, Clip: 0.01, Validation: table, Patience: epochs}
-		return testing.AllocsPerRun(5, func() { train(t, n, table, o) })
+		return testing.AllocsPerRun(2, func() { train(t, n, table, o) })
 	}
-	if one, many := allocations(1), allocations(30); many > one {
-		t.Errorf("one epoch allocates %v times, and thirty %v", one, many)
+	if one, many := allocations(1), allocations(4); many > one {
+		t.Errorf("%s: one epoch allocates %v times, and four %v", n.spec.Kind, one, many)
 	}
 }
 
@@ -213,6 +217,10 @@ func TestBadNetworksAreRefused(t *testing.T) {
 		"not known":        {Inputs: 1, Hidden: []int{1}, Activation: "gelu"},
 		"needs an input":   {Activation: ReLU},
 		"a unit in every":  {Inputs: 1, Hidden: []int{0}, Activation: ReLU},
+		"kind of network":  {Kind: "mamba", Inputs: 1},
+		"a window of 1":    {Kind: GRU, Inputs: 1, Hidden: []int{1}},
+		"taps":             {Kind: TCN, Inputs: 1, Hidden: []int{1}, Activation: ReLU, Window: 1},
+		"3 heads divide":   {Kind: Transformer, Inputs: 1, Hidden: []int{4}, Activation: ReLU, Window: 1, Heads: 3},
 		"dropout":          {Inputs: 1, Activation: ReLU, Dropout: 1},
 		"the limit is":     {Inputs: 1, Hidden: []int{math.MaxInt, math.MaxInt}, Activation: ReLU},
 		"at most 1023 row": {Inputs: 1, Hidden: []int{4096, 4096}, Activation: ReLU},

@@ -23,6 +23,7 @@ type Layer struct {
 	biases   []int   // their columns
 	variance float64 // of the starting weights
 	isGain   bool    // the weights start at 1, and do not decay
+	cell     Kind    // of a recurrent layer
 	steps    int     // how often it is applied to an example; 0 if it is only looked up
 }
 
@@ -94,8 +95,8 @@ func (s Spec) Vectors(weights []float32, k int) []float32 {
 	return weights[:s.Embeddings[k].Count*s.Embeddings[k].Size]
 }
 
-// Init returns starting weights. Those of hidden layers are uniform. Biases,
-// embeddings and the output layer are 0, so an untrained network has no opinion.
+// Init returns starting weights. Those of hidden layers are uniform. Embeddings,
+// the output layer and all biases but gates' are 0, so an untrained network has no opinion.
 func (s Spec) Init(random *rand.Rand) []float32 {
 	layers := s.Layers()
 	weights := make([]float32, countParams(layers))
@@ -109,6 +110,11 @@ func (s Spec) Init(random *rand.Rand) []float32 {
 			}
 		}
 	})
+	rest := weights
+	for _, l := range layers {
+		l.setGates(rest)
+		rest = rest[l.Params:]
+	}
 	return weights
 }
 

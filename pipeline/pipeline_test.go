@@ -59,6 +59,7 @@ var studies = map[string][]string{
 	"default":  nil,
 	"classes":  {"label.kind=direction", "model.hidden=[4]", "split.kind=rolling", "features.use=classic", "model.seeds=1"},
 	"logistic": {"model.kind=logistic", "features.scale=rank", "label.horizon=3", "split.embargo=5"},
+	"sequence": {"model.kind=gru", "model.hidden=[4]", "model.epochs=2", "model.seeds=1", "model.symbol_embedding=2", "model.bootstrap=10"},
 	"rule":     {"model.kind=rsi", "trade.short=false"},
 	"meta":     {"model.kind=gbm", "label.kind=meta", "label.horizon=10", "trade.trailing_stop=0.02", "trade.atr_stop=2"},
 	"barrier":  {"model.kind=logistic", "label.kind=barrier", "label.horizon=5", "trade.cash_rate=0.03", "trade.borrow_rate=0.01"},
@@ -94,11 +95,11 @@ func TestEveryLearnerFindsAPlainEdgeThatItsSurrogatesLack(t *testing.T) {
 	f := generated(t, func(s *synth.Settings) { s.Sharpe = 6 })
 	for _, keys := range [][]string{nil, {"model.kind=ridge"}, {"model.kind=logistic"}, {"label.kind=direction"}, {"label.kind=updown"}} {
 		p, out := run(t, f, 0, keys...)
-		null, err := p.Unit(0, 3).Run(t.Context(), p)
+		null, err := p.Unit(0, 3).Run(t.Context(), p, 1)
 		if err != nil || out.Statistic < 2 || slices.Max(null) > 2 {
 			t.Errorf("%v: %v against %v; %v", keys, out.Statistic, null, err)
 		}
-		if last, _ := p.Unit(2, 3).Run(t.Context(), p); last[0] != null[2] {
+		if last, _ := p.Unit(2, 3).Run(t.Context(), p, 1); last[0] != null[2] {
 			t.Errorf("%v: a surrogate gave %v alone and %v among others", keys, last[0], null[2])
 		}
 	}
@@ -135,7 +136,7 @@ func TestASearchIsTestedAtItsBestAndQuotedNested(t *testing.T) {
 	if out.Statistic != out.Trials[1].TimingRatio || nested >= out.Statistic || !(out.Trials[1].InSample > 2) {
 		t.Errorf("nested %v, tested %v, in sample %v", nested, out.Statistic, out.Trials[1].InSample)
 	}
-	null, _ := p.Unit(0, 1).Run(t.Context(), p)
+	null, _ := p.Unit(0, 1).Run(t.Context(), p, 1)
 	if _, onSurrogate := run(t, f.Surrogate(0), 0, append(base, "search.features.use=[['lag(ret(1), 63)'], ['compact']]")...); onSurrogate.Statistic != null[0] {
 		t.Errorf("a unit gave %v, and the whole search on its surrogate %v", null[0], onSurrogate.Statistic)
 	}
@@ -228,7 +229,7 @@ func TestASavedModelReadsBack(t *testing.T) {
 func BenchmarkSurrogate(b *testing.B) {
 	p, _ := run(b, generated(b, func(s *synth.Settings) { s.Years, s.Edge = 12, "none" }), 0)
 	for i := 0; b.Loop(); i++ {
-		if _, err := p.Unit(i, i+1).Run(b.Context(), p); err != nil {
+		if _, err := p.Unit(i, i+1).Run(b.Context(), p, 1); err != nil {
 			b.Fatal(err)
 		}
 	}

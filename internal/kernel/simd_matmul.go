@@ -53,6 +53,11 @@ func (d *simd) MatMulDerive(c, a, b, y *Matrix, f Activation) {
 // multiply sets c = a·b, raised to floor. Given a gate, it instead clears the
 // cells whose counterparts that many bytes away are not positive.
 func (d *simd) multiply(c, a, b *Matrix, gate int, floor float32) {
+	if rows, blocks := c.shape.Rows, c.blocks(); rows <= len(d.product) && blocks <= len(d.product[rows-1]) {
+		// In a small network this is most products, and the loops below would show.
+		d.product[rows-1][blocks-1](c.first(), a.first(), b.first(), c.step(), a.step(), 4*a.colStep, b.step(), 1, 1, b.shape.Rows, gate, floor)
+		return
+	}
 	for i := 0; i < c.shape.Rows; {
 		rows, down := nextTiles(c.shape.Rows-i, len(d.product))
 		tiles := d.product[rows-1]
@@ -74,13 +79,29 @@ func (k *kernels) wovenRows() int { return k.width / 2 }
 
 func (d *simd) MatMulT(c, a, b *Matrix) {
 	checkMatMulT(c, a, b)
-	if c.shape.Rows < tallResult || c.shape.Cols < Lanes || a.shape.Cols <= shortBatch {
-		d.dotRows(c, a, b)
-	} else {
+	if c.shape.Rows >= tallResult && c.shape.Cols >= Lanes && a.shape.Cols > shortBatch {
 		d.multiplyPanels(c, a, b)
+		return
+	}
+	depth, weaving := d.vectors(a.shape.Cols), d.weave != nil && a.shape.Cols <= shortBatch
+	for i := 0; i < c.shape.Rows; {
+		left := &a.cells[i*a.rowStep]
+		rows, down := nextTiles(c.shape.Rows-i, len(d.dots))
+		tiles := d.dots[rows-1]
+		if weaving && c.shape.Rows-i >= d.wovenRows() {
+			d.weave(d.woven.first(), left, a.step(), depth)
+			left, rows, down, tiles = d.woven.first(), d.wovenRows(), 1, d.wovenDots
+		}
+		for j := 0; j < c.shape.Cols; {
+			cols, across := nextTiles(c.shape.Cols-j, len(tiles))
+			tiles[cols-1](&c.cells[i*c.rowStep+j], left, &b.cells[j*b.rowStep], c.step(), a.step(), b.step(), down, across, depth)
+			j += cols * across
+		}
+		i += rows * down
 	}
 }
 
+// multiplyPanels is MatMulT by way of transposed panels of b.
 func (d *simd) multiplyPanels(c, a, b *Matrix) {
 	whole := c.shape.Cols &^ (Lanes - 1)
 	for j := 0; j < whole; j += len(panelRows) {
@@ -88,7 +109,7 @@ func (d *simd) multiplyPanels(c, a, b *Matrix) {
 		d.multiply(c.Columns(j, to), a, d.transpose(b.Slice(j, to)), 0, noFloor)
 	}
 	if whole < c.shape.Cols {
-		d.dotRows(c.Columns(whole, c.shape.Cols), a, b.Slice(whole, c.shape.Cols))
+		d.MatMulT(c.Columns(whole, c.shape.Cols), a, b.Slice(whole, c.shape.Cols))
 	}
 }
 
@@ -116,26 +137,6 @@ func (d *simd) transpose(m *Matrix) *Matrix {
 	d.panel.shape, d.panel.rowStep = Shape{1, rows, cols}, cols
 	d.gather(d.panel.first(), m.first(), &panelRows[0], d.panel.step(), m.step(), d.vectors(rows), d.vectors(cols))
 	return d.panel
-}
-
-// dotRows sets each cell of c to the dot product of a row of a and a row of b.
-func (d *simd) dotRows(c, a, b *Matrix) {
-	depth, weaving := d.vectors(a.shape.Cols), d.weave != nil && a.shape.Cols <= shortBatch
-	for i := 0; i < c.shape.Rows; {
-		left := &a.cells[i*a.rowStep]
-		rows, down := nextTiles(c.shape.Rows-i, len(d.dots))
-		tiles := d.dots[rows-1]
-		if weaving && c.shape.Rows-i >= d.wovenRows() {
-			d.weave(d.woven.first(), left, a.step(), depth)
-			left, rows, down, tiles = d.woven.first(), d.wovenRows(), 1, d.wovenDots
-		}
-		for j := 0; j < c.shape.Cols; {
-			cols, across := nextTiles(c.shape.Cols-j, len(tiles))
-			tiles[cols-1](&c.cells[i*c.rowStep+j], left, &b.cells[j*b.rowStep], c.step(), a.step(), b.step(), down, across, depth)
-			j += cols * across
-		}
-		i += rows * down
-	}
 }
 
 func (d *simd) MatMulEach(c, a, b *Each, scale float32) {

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // A Crew runs the many short parallel steps of one computation. Its helpers
@@ -28,8 +29,9 @@ func NewCrew(size int) *Crew {
 	for range size - 1 {
 		c.helpers.Go(func() {
 			for !c.closed.Load() {
-				c.current.Load().work()
-				runtime.Gosched()
+				s := c.current.Load()
+				s.work()
+				await(func() bool { return c.current.Load() != s || c.closed.Load() })
 			}
 		})
 	}
@@ -48,13 +50,16 @@ func (c *Crew) Do(n int, job func(i int)) {
 		for i := range n {
 			job(i)
 		}
-		return
+	} else {
+		c.share(n, job)
 	}
+}
+
+func (c *Crew) share(n int, job func(i int)) {
 	s := &step{job: job, jobs: int64(n)}
 	c.current.Store(s)
-	for s.work(); s.done.Load() < s.jobs; {
-		runtime.Gosched()
-	}
+	s.work()
+	await(func() bool { return s.done.Load() == s.jobs })
 }
 
 func (s *step) work() {
@@ -62,6 +67,19 @@ func (s *step) work() {
 		if i := s.started.Add(1) - 1; i < s.jobs {
 			s.job(int(i))
 			s.done.Add(1)
+		}
+	}
+}
+
+// await polls until ready. A long wait means that the other thread has lost its
+// core, so then it naps and frees this one.
+func await(ready func() bool) {
+	const brief = 300 * time.Microsecond
+	for start := time.Now(); !ready(); {
+		if time.Since(start) < brief {
+			runtime.Gosched()
+		} else {
+			time.Sleep(brief / 10)
 		}
 	}
 }

@@ -59,7 +59,7 @@ func (g *grower) grow(key uint64) []Split {
 		}
 		splits = g.divide(splits, chosen)
 	}
-	g.workers.do(len(g.shards), func(i int) {
+	g.workers.Do(len(g.shards), func(i int) {
 		g.shards[i].sampled.mark(g.leafOf, len(splits)+1)
 		g.shards[i].bystander.mark(g.leafOf, len(splits)+1)
 	})
@@ -86,7 +86,7 @@ func (g *grower) divide(splits []Split, index int) []Split {
 		s.bystander.split(index, added, column, &g.route, s.spare)
 	}
 	if added == len(g.leaves)-1 { // the tree is full, and needs no more histograms
-		g.workers.do(len(g.shards), func(i int) { move(g.shards[i]) })
+		g.workers.Do(len(g.shards), func(i int) { move(g.shards[i]) })
 		return splits
 	}
 	light, heavy, number := right, left, added
@@ -105,7 +105,7 @@ func (g *grower) measure(l *leaf, number int, arrange func(*shard)) {
 	if l.histogram == nil {
 		l.histogram = g.table.newHistogram()
 	}
-	g.workers.do(len(g.shards), func(i int) {
+	g.workers.Do(len(g.shards), func(i int) {
 		s := g.shards[i]
 		arrange(s)
 		s.sum(s.partial, s.sampled.of(number), g.pairs)

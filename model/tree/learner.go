@@ -78,7 +78,7 @@ func (l Learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (mod
 		return nil, errors.New("the training rows' weights must be finite, none negative and not all 0")
 	}
 	f := fit{ctx: ctx, seed: seed, workers: newCrew(l.Threads, train.Len())}
-	defer f.workers.close()
+	defer f.workers.Close()
 	f.data, f.head, f.tail = l.arrange(train)
 	f.table = newTable(f.data, l.Bins, f.workers)
 	if f.tail > 0 {

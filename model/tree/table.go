@@ -20,7 +20,7 @@ func newTable(d model.Dataset, bins int, workers *crew) *table {
 	n := len(d.Features)
 	t := &table{features: make([]feature, n), groups: (n + groupSize - 1) / groupSize}
 	sample := d.View(sampleOf(d.Rows))
-	workers.do(t.groups, func(g int) { t.placeBins(sample, g, bins) })
+	workers.Do(t.groups, func(g int) { t.placeBins(sample, g, bins) })
 	for j := range t.features {
 		t.bins = max(t.bins, len(t.features[j].edges)+1, 2)
 		t.byColumn = append(t.byColumn, make([]uint8, d.Len()))
