@@ -113,7 +113,7 @@ func spoilt(seed uint64) *market.Frame {
 func TestLaterBarsChangeNoEarlierValue(t *testing.T) {
 	for seed := range uint64(3) {
 		f := spoilt(seed)
-		s := compile(t, f, append(everyFunction(), "compact", "classic", "rank(sma(rank(ret(2)), 3))", "kama(1)", "cci(1)", "adx(2)")...)
+		s := compile(t, f, append(everyFunction(), "compact", "classic", "broad", "cross_zscore(ret(1), rank(close) > 0.5)", "rank(sma(rank(ret(2)), 3))", "kama(1)", "cci(1)", "adx(2)")...)
 		names, whole := s.Names(), s.Values(f)
 		for bars := 1 + int(seed); bars < len(f.Times); bars += 3 {
 			head := f.Head(bars)

@@ -22,15 +22,19 @@ const (
 // A listing is a table of facts about symbols.
 type listing struct {
 	*table.Table
-	symbols *table.Column
+	symbols         *table.Column
+	path, dateOrder string
 }
 
-func readListing(ctx context.Context, path string, s Settings) (*listing, error) {
+// readListing reads the columns named in asText as they are written, as it does symbols and sectors.
+func readListing(ctx context.Context, path, dateOrder string, asText ...string) (*listing, error) {
 	const texts = symbolWords + " " + sectorWords
 	tables, err := table.Open(ctx, path, table.Options{
-		DateOrder: s.DateOrder,
+		DateOrder: dateOrder,
 		Known:     func(name string) bool { return hasWord(name, texts+" "+fromWords+" "+toWords+" "+dateWords) },
-		IsText:    func(name string) bool { return hasWord(name, texts) && !hasWord(name, dateWords) },
+		IsText: func(name string) bool {
+			return hasWord(name, texts) && !hasWord(name, dateWords) || slices.Contains(asText, name)
+		},
 	})
 	if err != nil {
 		return nil, err
@@ -38,7 +42,7 @@ func readListing(ctx context.Context, path string, s Settings) (*listing, error)
 	if len(tables) > 1 {
 		return nil, fmt.Errorf("%s holds %d tables; unpack it, and give one", path, len(tables))
 	}
-	l := &listing{Table: tables[0]}
+	l := &listing{Table: tables[0], path: path, dateOrder: dateOrder}
 	if l.symbols = l.text(symbolWords); l.symbols == nil {
 		return nil, l.lacks("symbol")
 	}

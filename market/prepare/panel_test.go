@@ -46,7 +46,8 @@ func TestAUniverseReadsTheSameHoweverItIsWritten(t *testing.T) {
 	for _, rows := range []string{
 		"symbol,from,to A,2024-01-22,2024-01-23 BRK-B,2024-01-24, A,2024-01-26, NA,,2024-01-25",
 		"Ticker;StartDate;End_Date a;26.01.2024; A;22.01.2024;23.01.2024 ;; brk.b;24.01.2024; NA;01.01.2020;25.01.2024",
-		"symbol,from,thru A,20240122,20240123 A,20240122,20240122 A,20240126,20991231 BRK/B,20240124,20991231 NA,20000101,20240125",
+		"symbol,from,thru A,20240122,20240123 A,20240122,20240122 A,20240126,99991231 BRK/B,20240124,20991231 NA,20000101,20240125",
+		"symbol,from,to A,2024-01-22,2024-01-23 BRK-B,2024-01-24,Present A,2024-01-26,9999-12-31 NA,,2024-01-25",
 		"date,symbol 2024-01-01,A 2024-01-01,NA 2024-01-26,A 2024-01-26,BRK-B 2024-01-24,BRK-B 2024-01-24,NA",
 		`date,tickers 2024-01-01,"A,NA" 2024-01-24,"BRK.B,NA" 2024-01-26,"A,BRK.B"`,
 	} {
@@ -120,6 +121,7 @@ func TestFaultyListingsAreExplained(t *testing.T) {
 		"whole dates":               universe("symbol,from,to A,2020,2024"),
 		"data.date_order":           universe("symbol,from,to A,01/02/2020,"),
 		"leave the cell empty":      universe("symbol,from,to A,2020-01-01,2021-01-01 NA,2020-01-01,2021-01-01 A,2022-01-01,soon"),
+		"column to does not":        universe("symbol,from,to A,2020-01-01,present NA,2020-01-01,soon"),
 		"line 3 has no date":        universe("date,symbol 2020-01-01,A ,NA"),
 	} {
 		if _, err := prepare.Of(t.Context(), week(), s); err == nil || !strings.Contains(err.Error(), want) {

@@ -14,7 +14,7 @@ import (
 
 // addSectors gives every cell its symbol's sector. Those that the table lacks share the code 0.
 func (d *Data) addSectors(ctx context.Context, s Settings) error {
-	l, err := readListing(ctx, s.Sectors, s)
+	l, err := readListing(ctx, s.Sectors, s.DateOrder)
 	if err != nil {
 		return err
 	}

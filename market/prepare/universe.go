@@ -1,12 +1,14 @@
 package prepare
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"math"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,13 +26,13 @@ const (
 
 // addUniverse marks the cells that lie in a spell of their symbol's.
 func (d *Data) addUniverse(ctx context.Context, source timeline, s Settings) error {
-	l, err := readListing(ctx, s.Universe, s)
+	l, err := readListing(ctx, s.Universe, s.DateOrder)
 	if err != nil {
 		return err
 	}
 	f, dates, file := d.Frame, d.knownDates(source), filepath.Base(s.Universe)
 	spells, roster, unpriced := make([][]spell, len(f.Symbols)), rosterOf(f.Symbols), map[string]bool{}
-	err = l.spells(func(symbol string, sp spell) {
+	err = l.spells(ctx, func(symbol string, sp spell) {
 		if at, found := roster.find(symbol); found {
 			spells[at] = append(spells[at], sp)
 		} else if sp.from <= dates[len(dates)-1] && sp.to >= dates[0] {
@@ -92,7 +94,7 @@ func membership(f *market.Frame, dates []market.Time, spells [][]spell) (members
 }
 
 // spells visits those of the table, which holds either spells or snapshots.
-func (l *listing) spells(visit func(symbol string, sp spell)) error {
+func (l *listing) spells(ctx context.Context, visit func(symbol string, sp spell)) error {
 	anything := func(*table.Column) bool { return true }
 	from, to := l.column(fromWords, anything), l.column(toWords, anything)
 	if from == nil && to == nil {
@@ -105,6 +107,11 @@ func (l *listing) spells(visit func(symbol string, sp spell)) error {
 	starts, err := l.dates(cmp.Or(from, l.column(dateWords, func(c *table.Column) bool { return c != to })), always)
 	if err != nil {
 		return err
+	}
+	if to != nil && to.Kind != table.Empty && (to.AsTime() == nil || to.Unread.Count > 0) {
+		if to, err = l.withoutOpenEnds(ctx, to); err != nil {
+			return err
+		}
 	}
 	ends, err := l.dates(to, forever)
 	if err != nil {
@@ -119,6 +126,38 @@ func (l *listing) spells(visit func(symbol string, sp spell)) error {
 		}
 	}
 	return nil
+}
+
+// openEnd matches the ways to say that a spell has not ended.
+var openEnd = regexp.MustCompile(`(?i)^(present|current|now|today|ongoing|active|open)$|[2-9]999`)
+
+// withoutOpenEnds reads a column of end dates again, with those cells left empty.
+func (l *listing) withoutOpenEnds(ctx context.Context, ends *table.Column) (*table.Column, error) {
+	written, err := readListing(ctx, l.path, l.dateOrder, ends.Name)
+	if err != nil {
+		return nil, err
+	}
+	cells := written.Columns[slices.Index(l.Columns, ends)].AsText()
+	if cells == nil || written.Rows != l.Rows {
+		return ends, nil
+	}
+	var text bytes.Buffer
+	out := table.NewWriter(&text, "row", ends.Name)
+	for row := range l.Rows {
+		cell := textAt(cells, row)
+		if openEnd.MatchString(cell) {
+			cell = ""
+		}
+		out.Number(float64(row)).Text(cell).End()
+	}
+	if err := out.Flush(); err != nil {
+		return nil, err
+	}
+	tables, err := table.Read(ctx, l.Name, &text, table.Options{DateOrder: l.dateOrder, Known: func(string) bool { return true }})
+	if err != nil || tables[0].Rows != l.Rows || len(tables[0].Columns) != 2 {
+		return ends, err
+	}
+	return tables[0].Columns[1], nil
 }
 
 // snapshots takes each date's symbols, one a row or a list in a cell, as the members until the next date.
