@@ -1,6 +1,9 @@
 package market
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Time is a bar's stamp, in nanoseconds since 1970. [Stamp] says how to read it.
 type Time int64
@@ -14,6 +17,25 @@ func TimeOf(t time.Time) Time { return Time(t.UnixNano()) }
 // Date returns the Time that stands for a trading date.
 func Date(year int, month time.Month, day int) Time {
 	return TimeOf(time.Date(year, month, day, 0, 0, 0, 0, time.UTC))
+}
+
+// ParsePeriod reads a year, a month, a date or an instant, such as 2015-01 or
+// 2015-01-31 09:30, and returns its start and the first time after it.
+func ParsePeriod(text string) (start, end Time, ok bool) {
+	for _, form := range []struct {
+		layout              string
+		years, months, days int
+	}{
+		{"2006", 1, 0, 0}, {"2006-1", 0, 1, 0}, {"2006-1-2", 0, 0, 1},
+		{layout: time.RFC3339}, {layout: "2006-01-02T15:04:05"}, {layout: "2006-01-02T15:04"},
+	} {
+		t, err := time.Parse(form.layout, strings.Replace(strings.TrimSpace(text), " ", "T", 1))
+		if err == nil && 1700 <= t.Year() && t.Year() <= 2250 {
+			start = TimeOf(t)
+			return start, max(TimeOf(t.AddDate(form.years, form.months, form.days)), start+1), true
+		}
+	}
+	return 0, 0, false
 }
 
 // UTC returns t as a time.Time.

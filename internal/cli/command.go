@@ -35,7 +35,7 @@ func programFlags(command *cobra.Command, into **pipeline.Program) {
 	}
 }
 
-// parseTrainedUntil reads never, an instant, or a date, which includes all of that day.
+// parseTrainedUntil reads never, an instant, or a date, month or year, which includes all of it.
 func parseTrainedUntil(text string) (market.Time, error) {
 	const flag = "--trained-until"
 	switch text = strings.TrimSpace(text); strings.ToLower(text) {
@@ -45,10 +45,8 @@ func parseTrainedUntil(text string) (market.Time, error) {
 	case "never":
 		return pipeline.Never, nil
 	}
-	for layout, length := range map[string]market.Time{time.DateOnly: market.Day, time.RFC3339: 1, "2006-01-02T15:04:05": 1} {
-		if t, err := time.Parse(layout, text); err == nil && 1700 <= t.Year() && t.Year() <= 2250 {
-			return market.TimeOf(t) + length - 1, nil
-		}
+	if _, end, ok := market.ParsePeriod(text); ok {
+		return end - 1, nil
 	}
 	return 0, setting.Errorf(flag, "%q is not a date; write it like 2020-12-31, or never", text)
 }

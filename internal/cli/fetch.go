@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay/assay/internal/setting"
+	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/feed"
 	"github.com/assay/assay/report"
 )
@@ -75,10 +76,8 @@ func fetchPeriod(flag, text string) (first, last time.Time, err error) {
 	if text == "" {
 		return first, last, nil
 	}
-	for layout, length := range map[string][3]int{"2006": {1, 0, 0}, "2006-1": {0, 1, 0}, "2006-1-2": {0, 0, 1}} {
-		if first, err := time.Parse(layout, text); err == nil {
-			return first, first.AddDate(length[0], length[1], length[2]).Add(-time.Nanosecond), nil
-		}
+	if start, end, ok := market.ParsePeriod(text); ok {
+		return start.UTC(), (end - 1).UTC(), nil
 	}
 	return first, last, setting.Errorf(flag, "%q is not a date; write it like 2015-01-31", text)
 }

@@ -48,48 +48,32 @@ func (s Settings) Validate() error {
 			return err
 		}
 	}
-	if _, _, err := s.period(); err != nil {
+	if _, _, err := s.Period(); err != nil {
 		return err
 	}
 	_, err := s.declaredSplits()
 	return err
 }
 
-// period returns the half-open range of times that From and To allow.
-func (s Settings) period() (from, end market.Time, err error) {
+// Period returns the half-open range of times that From and To allow.
+func (s Settings) Period() (from, end market.Time, err error) {
+	const notADate = "%q is not a date; write it like 2015-01-31"
 	from, end = math.MinInt64, math.MaxInt64
+	var ok bool
 	if s.From != "" {
-		if from, _, err = parsePeriod("data.from", s.From); err != nil {
-			return 0, 0, err
+		if from, _, ok = market.ParsePeriod(s.From); !ok {
+			return 0, 0, setting.Errorf("data.from", notADate, s.From)
 		}
 	}
 	if s.To != "" {
-		if _, end, err = parsePeriod("data.to", s.To); err != nil {
-			return 0, 0, err
+		if _, end, ok = market.ParsePeriod(s.To); !ok {
+			return 0, 0, setting.Errorf("data.to", notADate, s.To)
 		}
 	}
 	if from >= end {
 		return 0, 0, setting.Errorf("data.from", "%s is after data.to, %s", s.From, s.To)
 	}
 	return from, end, nil
-}
-
-// parsePeriod reads a year, a month, a date or an instant, and returns its start and end.
-func parsePeriod(key, text string) (start, end market.Time, err error) {
-	for _, form := range []struct {
-		layout              string
-		years, months, days int
-	}{
-		{"2006", 1, 0, 0}, {"2006-01", 0, 1, 0}, {time.DateOnly, 0, 0, 1},
-		{layout: time.RFC3339}, {layout: "2006-01-02T15:04:05"}, {layout: "2006-01-02T15:04"},
-	} {
-		t, err := time.Parse(form.layout, strings.Replace(strings.TrimSpace(text), " ", "T", 1))
-		if err == nil && 1700 <= t.Year() && t.Year() <= 2250 {
-			start = market.TimeOf(t)
-			return start, max(market.TimeOf(t.AddDate(form.years, form.months, form.days)), start+1), nil
-		}
-	}
-	return 0, 0, setting.Errorf(key, "%q is not a date; write it like 2015-01-31", text)
 }
 
 // A declaredSplit turns each share into ratio shares from a date on.

@@ -79,7 +79,7 @@ func (sh *sheet) arrange(ctx context.Context, k keys, columns []int) (*order, er
 	if sh.source.Order = o.String(); k.isDaily(o) && k.toDates(o) {
 		sh.source.Columns[k.column].Form += ", at the local midnight that starts the next day"
 	}
-	from, end, _ := sh.settings.period()
+	from, end, _ := sh.settings.Period()
 	if s := sh.settings; s.From != "" || s.To != "" || len(s.Symbols) > 0 {
 		wanted := make([]bool, len(o.symbols))
 		for i, symbol := range o.symbols {

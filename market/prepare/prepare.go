@@ -98,7 +98,7 @@ func Of(ctx context.Context, f *market.Frame, s Settings) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	narrow, err := between(whole, strings.TrimSpace(s.From), strings.TrimSpace(s.To))
+	narrow, err := between(whole, s.Settings)
 	if err != nil {
 		return nil, err
 	}
@@ -117,23 +117,17 @@ func withSymbols(f *market.Frame, symbols []string) (*market.Frame, error) {
 	return f.Filter(func(symbol, _ int) bool { return len(symbols) == 0 || wanted[symbol] }), nil
 }
 
-// between keeps the bars from one year, month or date to another. Written so, they sort as text.
-func between(f *market.Frame, from, to string) (*market.Frame, error) {
-	if from == "" && to == "" {
-		return f, nil
+// between keeps the bars from s.From to s.To.
+func between(f *market.Frame, s load.Settings) (*market.Frame, error) {
+	from, end, err := s.Period()
+	if err != nil || s.From == "" && s.To == "" {
+		return f, err
 	}
-	if max(len(from), len(to)) > len("2006-01-02") {
-		return nil, setting.Errorf("data", "for bars in memory, give from and to as dates; the frame's Filter method cuts finer")
-	}
-	wanted := make([]bool, len(f.Times))
-	for bar, t := range f.Times {
-		date := market.Dates.Format(t)
-		wanted[bar] = date >= from && date[:len(to)] <= to
-	}
-	if !slices.Contains(wanted, true) {
+	first, after := f.BarFrom(from), f.BarFrom(end)
+	if first == after {
 		return nil, errors.New("there are no bars between data.from and data.to")
 	}
-	return f.Filter(func(_, cell int) bool { return wanted[f.Bars[cell]] }), nil
+	return f.Filter(func(_, cell int) bool { return first <= int(f.Bars[cell]) && int(f.Bars[cell]) < after }), nil
 }
 
 // A timeline is the times of the source bars, with their rhythm.
