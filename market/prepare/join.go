@@ -70,9 +70,12 @@ func (d *Data) joinTable(ctx context.Context, t *load.Table, names []string, m t
 		return err
 	}
 	columns, expired := make([]market.Column, len(names)), make([]int, len(names))
+	held := make([]bool, len(names))
 	err = parallel.For(ctx, 0, len(names), func(i int) error {
+		var own timing
+		own, held[i] = m.untilPeriodsEnd(t, t.Columns[i].Values)
 		columns[i].Name = names[i]
-		columns[i].Values, expired[i] = m.spread(f, t, groups, t.Columns[i].Values)
+		columns[i].Values, expired[i] = own.spread(f, t, groups, t.Columns[i].Values)
 		return nil
 	})
 	if err != nil {
@@ -81,6 +84,9 @@ func (d *Data) joinTable(ctx context.Context, t *load.Table, names []string, m t
 	if !slices.ContainsFunc(columns, func(c market.Column) bool { return slices.ContainsFunc(c.Values, isDefined) }) {
 		return fmt.Errorf("its rows run from %s to %s, and give no value to the bars from %s to %s",
 			t.Stamp.Format(slices.Min(t.Times)), t.Stamp.Format(slices.Max(t.Times)), f.When(0), f.When(len(f.Times)-1))
+	}
+	if at := slices.Index(held, true); at >= 0 && !holdsPeriods(t) {
+		m.rule, m.doubt = m.rule+"; "+names[at]+" and its like once their month, quarter or year has ended", publishedLater
 	}
 	d.Frame, d.Warnings = f.With(columns...), append(d.Warnings, t.Warnings...)
 	account := Joined{Source: t.Source, Names: names, BySymbol: groups != nil, Known: m.rule}

@@ -32,6 +32,9 @@ func TestWhenAValueIsKnown(t *testing.T) {
 		"a week dated by its start": {daily, "date,x,close 2023-12-18,1,9 2023-12-25,2,9 2024-01-01,3,9", "[2 2 2 2 2]", ""},
 		"a week dated by its end":   {daily, "date,x,close 2023-12-21,1,9 2023-12-28,2,9 2024-01-04,3,9", "[2 2 2 2 3]", ""},
 		"a month's bar":             {daily, "date,x,close 2023-11-01,1,9 2023-12-01,2,9 2024-01-01,3,9", "[2 2 2 2 2]", ""},
+		"months by their first day": {daily, "date,x 2023-11-01,1 2023-12-01,2 2024-01-01,3", "[2 2 2 2 2]", "publication"},
+		"quarters likewise":         {daily, "date,x 2023-07-01,1 2023-10-01,2 2024-01-01,3", "[2 2 2 2 2]", "publication"},
+		"months among days":         {daily, "date,x,z 2023-12-01,2,1 2023-12-29,,1 2024-01-01,3,1 2024-01-02,,1 2024-01-03,,1", "[2 2 2 2 2]", "publication"},
 		"quarter ends":              {daily, "date,x 2023-06-30,1 2023-09-30,2 2023-12-31,3", "[3 3 3 3 3]", "publication"},
 		"another market's symbol":   {daily, "date,ticker,x 2024-01-02,^VIX,1", "[NaN NaN 1 1 1]", ""},
 	} {

@@ -13,6 +13,9 @@ import (
 // furthestZone is the most by which a clock differs from UTC.
 const furthestZone = market.Time(14 * time.Hour)
 
+const publishedLater = "its dates are the edges of months, and figures are published after the period that they describe; " +
+	"unless these are the days of publication, date each row by that day, or the study will see the future"
+
 // A timing says when a file's rows can be used: row r by bar b if known[r] <= deadlines[b].
 type timing struct {
 	known, deadlines []market.Time
@@ -69,11 +72,10 @@ func (m *timing) byDate(t *load.Table, step market.Time) {
 	if step < 6*market.Day {
 		return
 	}
-	months := int(math.Round(float64(step) / float64(market.Day) / 30.44))
+	months := monthsIn(step)
 	if !holdsPeriods(t) {
 		if months > 0 && onMonthEdges(t.Times) {
-			m.doubt = "its dates are the edges of months, and figures are published after the period that they describe; " +
-				"unless these are the days of publication, date each row by that day, or the study will see the future"
+			m.doubt = publishedLater
 		}
 		return
 	}
@@ -90,6 +92,47 @@ func (m *timing) byDate(t *load.Table, step market.Time) {
 	}
 	m.rule = "from the first bar after its own period ends"
 }
+
+// untilPeriodsEnd holds back a column whose values are dated by the first day of
+// their month, quarter or year, as statistics are. Other columns of the same
+// file may be daily. It reports whether the column is of that kind.
+func (m timing) untilPeriodsEnd(t *load.Table, values []float64) (timing, bool) {
+	if t.Stamp != market.Dates {
+		return m, false
+	}
+	var steps []market.Time
+	for s := range len(t.Starts) - 1 {
+		previous := -1
+		for row := t.Starts[s]; row < t.Starts[s+1]; row++ {
+			if !isDefined(values[row]) {
+				continue
+			}
+			if t.Times[row].UTC().Day() > 4 { // a month's first working day is no later
+				return m, false
+			}
+			if previous >= 0 {
+				steps = append(steps, t.Times[row]-t.Times[previous])
+			}
+			previous = row
+		}
+	}
+	slices.Sort(steps)
+	if len(steps) == 0 || monthsIn(steps[len(steps)/2]) == 0 {
+		return m, false
+	}
+	months := time.Month(monthsIn(steps[len(steps)/2]))
+	m.known = slices.Clone(m.known)
+	for s := range len(t.Starts) - 1 {
+		for row := t.Starts[s]; row < t.Starts[s+1]; row++ {
+			if year, month, _ := t.Times[row].UTC().Date(); isDefined(values[row]) {
+				m.known[row] = max(m.known[row], market.Date(year, month+months, 1))
+			}
+		}
+	}
+	return m, true
+}
+
+func monthsIn(span market.Time) int { return int(math.Round(span.Years() * 12)) }
 
 // holdsPeriods reports whether each row sums up a period: it is a bar, or its date names no day.
 func holdsPeriods(t *load.Table) bool {
