@@ -71,7 +71,7 @@ func (j *job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for looks := 0; looks < mostLooks; looks++ {
+	for looks := range mostLooks {
 		if err := j.cancelStale(ctx); err != nil {
 			return err
 		}

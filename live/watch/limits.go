@@ -49,11 +49,12 @@ func (b Baseline) drawdownLimit() float64 {
 }
 
 // staleLimit is three bars beyond the market's longest break. A market that ever
-// closes is allowed a long weekend, and a hole in the data counts as two weeks.
+// closes is allowed a long weekend, and a hole in the data counts as two
+// weeks or two bars at most.
 func (b Baseline) staleLimit() time.Duration {
 	pause := b.WidestGap
 	if pause-b.UsualGap >= day/2 {
-		pause = min(max(pause, 4*day), 14*day)
+		pause = min(max(pause, 4*day), max(14*day, 2*b.UsualGap))
 	}
 	return max(pause+3*b.UsualGap, time.Hour)
 }
