@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/assay/assay/internal/gate"
+	"github.com/assay/assay/internal/measure"
 	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/result"
@@ -105,11 +106,11 @@ func (j *job) scoreLocked(ctx context.Context, look ledger.Look) (*pipeline.Plan
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	r.Holdout = verdict.Holdout(out.Statistic, before.Statistic, p.Years())
+	r.Holdout = verdict.Holdout(out.Statistic, out.Best.FairTimingRatio(f, p.Calendar.BarsPerYear), before.Statistic, p.Years())
 	for _, left := range look.LeftOut {
 		r.Holdout.LeftOut = append(r.Holdout.LeftOut, left.Symbol)
 	}
-	return p, out, r, nil
+	return p, out, r, j.detail(ctx, r, p, out, cut)
 }
 
 func storedAnswer(text []byte) (*result.Result, error) {
@@ -121,6 +122,9 @@ func storedAnswer(text []byte) (*result.Result, error) {
 	r.Study, r.Times, r.Holdout.Stored = kept.Study, kept.Times, true
 	for i, returns := range kept.Returns {
 		r.Strategies[i].Returns, r.Strategies[i].Equity = returns, stats.Equity(returns)
+	}
+	if len(r.Strategies) > 0 {
+		r.Course = measure.Yardstick{PerYear: r.BarsPerYear}.Course(r.Times, r.Strategies[0])
 	}
 	return r, nil
 }

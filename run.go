@@ -43,6 +43,11 @@ func (j *job) run(ctx context.Context) (*result.Result, error) {
 		return nil, err
 	}
 	j.noteLock(r, p.Frame, cut)
+	if err := j.detail(ctx, r, p, out, len(p.Frame.Times)); err != nil {
+		return nil, err
+	}
+	// Surrogates need the room that the locked bars and the baselines take.
+	j.data, j.market, out.Strategies, out.Paths = nil, nil, []pipeline.Traded{out.Strategies[0]}, nil
 	if r.Judgement, err = j.judgement(ctx, p, out, entry, referee); err != nil {
 		return nil, err
 	}
@@ -53,7 +58,8 @@ func (j *job) run(ctx context.Context) (*result.Result, error) {
 }
 
 func (j *job) fit(ctx context.Context, p *pipeline.Plan) (*pipeline.Outcome, error) {
-	j.progress("Fitting", 0, 1)
+	j.progress("Fitting", 0, 0)
+	defer j.progress("Measuring", 0, 0)
 	return p.Run(ctx, j.Threads, func(done, of int) { j.progress("Fitting", done, of) })
 }
 
@@ -65,11 +71,12 @@ func (j *job) test(ctx context.Context, p *pipeline.Plan, out *pipeline.Outcome,
 			return nil, err
 		}
 	}
+	units, each := p.Divide(j.Threads)
 	draw := func(ctx context.Context, index int) (float64, error) {
 		if statistic, ok := finished[index]; ok {
 			return statistic, nil
 		}
-		statistics, err := p.Unit(index, index+1).Run(ctx, p)
+		statistics, err := p.Unit(index, index+1).Run(ctx, p, each)
 		if err != nil {
 			return 0, err
 		}
@@ -79,11 +86,11 @@ func (j *job) test(ctx context.Context, p *pipeline.Plan, out *pipeline.Outcome,
 		return statistics[0], err
 	}
 	test := verdict.Design(j.study.Verdict.Surrogates, p.Work(), entry.Runs)
-	evidence, err := test.Run(ctx, out.Statistic, draw, j.Threads, func(done int) { j.progress("Surrogates", done, test.Draws) })
+	evidence, err := test.Run(ctx, out.Statistic, draw, units, func(done int) { j.progress("Surrogates", done, test.Draws) })
 	if err != nil {
 		return nil, err
 	}
-	return verdict.Case{Evidence: evidence, Years: p.Years(), Runs: entry.Runs}.Judge(), nil
+	return verdict.Case{Evidence: evidence, Years: p.Years(), Runs: entry.Runs, Ruined: out.Strategies[0].RuinedAt >= 0}.Judge(), nil
 }
 
 // finish tells the ledger how the run ended.

@@ -9,7 +9,9 @@ import (
 
 // Holdout compares the timing ratio on some years of locked dates with 0 and
 // with the backtest's. They are too short to prove much, so it has only three answers.
-func Holdout(locked, backtest, years float64) *result.Holdout {
+// fair is the same ratio without hindsight (see trade.Run.FairTimingRatio). It has
+// to confirm too, since no surrogates here allow for the usual one's flattery.
+func Holdout(locked, fair, backtest, years float64) *result.Holdout {
 	standardError := 1 / math.Sqrt(years)
 	h := &result.Holdout{
 		TimingRatio: result.Number(locked), Backtest: result.Number(backtest),
@@ -17,7 +19,7 @@ func Holdout(locked, backtest, years float64) *result.Holdout {
 	}
 	meaning := "neither clearly above 0 nor clearly below the backtest's %.2f"
 	switch h.Outcome = result.Inconclusive; {
-	case locked > z95*standardError:
+	case min(locked, fair) > z95*standardError:
 		h.Outcome, meaning = result.Confirmed, "clearly above 0; the backtest's was %.2f"
 	case locked < backtest-z95*standardError:
 		h.Outcome, meaning = result.Contradicted, "clearly below the backtest's %.2f"

@@ -18,8 +18,9 @@ const (
 // Case is all that a verdict rests on.
 type Case struct {
 	Evidence
-	Years float64 // out of sample
-	Runs  int     // distinct tries that the ledger counts, this one included
+	Years  float64 // out of sample
+	Runs   int     // distinct tries that the ledger counts, this one included
+	Ruined bool    // the account lost everything
 }
 
 // Judge gives the verdict. With no draws it is "untested".
@@ -44,10 +45,11 @@ func (c Case) Judge() *result.Judgement {
 	ledgerP := min(penalty(c.Runs)*c.P, 1)
 	j.PValue, j.LedgerPValue = result.Number(c.P), result.Number(ledgerP)
 	j.SmallestEdge = result.Number(max(0, centre+z95*spread) + z80*standardError)
+	j.Hurdles = c.hurdles(centre, spread)
 
 	const rounding = 1e-12
 	switch {
-	case ledgerP <= alpha+rounding && c.Statistic > 0:
+	case ledgerP <= alpha+rounding && c.Statistic > 0 && !c.Ruined:
 		c.edge(j)
 	case c.P <= alpha+rounding:
 		c.unconfirmed(j)
@@ -87,6 +89,11 @@ func (c Case) edge(j *result.Judgement) {
 
 func (c Case) unconfirmed(j *result.Judgement) {
 	j.Verdict = result.Unconfirmed
+	if c.Ruined {
+		j.Sentence = "There is a pattern (" + c.tally() + "), but trading it lost the whole account."
+		j.Next = []string{"Do not trade it like this. Limit the risk with trade.short = false, a stop or trade.max_leverage.", searchAtOnce}
+		return
+	}
 	if c.Statistic <= 0 {
 		j.Sentence = "There is a pattern, but costs take all of it: " + c.tally() + ", yet its timing still lost money."
 		j.Next = []string{"Trade less (a longer label.horizon), or lower trade.cost_bps if you really pay less.", searchAtOnce}

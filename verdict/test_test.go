@@ -93,6 +93,7 @@ func TestVerdicts(t *testing.T) {
 		{judge(0.8, 0.005, 16, 5), result.Edge, 0.05},
 		{judge(0.8, 0.02, 16, 2), result.Unconfirmed, 0.08},
 		{judge(-0.1, 0.01, 16, 1), result.Unconfirmed, 0.01},
+		{verdict.Case{Evidence: verdict.Evidence{Statistic: 1, Null: null, P: 0.01}, Years: 9, Runs: 1, Ruined: true}.Judge(), result.Unconfirmed, 0.01},
 		{judge(0.08, 0.4, 16, 3), result.NoEdge, 1}, // 0.08 + 1.645/4 is just under 0.5
 		{judge(0.09, 0.4, 16, 1), result.TooLittleData, 0.4},
 	} {
@@ -110,8 +111,11 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestHoldoutOutcomes(t *testing.T) {
+	if got := verdict.Holdout(2, 0.5, 1, 4).Outcome; got != result.Inconclusive {
+		t.Errorf("a ratio that owes most to hindsight is %s", got)
+	}
 	for locked, want := range map[float64]string{0.83: result.Confirmed, 0.82: result.Inconclusive, 0.18: result.Inconclusive, 0.17: result.Contradicted} {
-		if got := verdict.Holdout(locked, 1, 4).Outcome; got != want { // 1.645 standard errors are 0.8225
+		if got := verdict.Holdout(locked, locked, 1, 4).Outcome; got != want { // 1.645 standard errors are 0.8225
 			t.Errorf("%v is %s, want %s", locked, got, want)
 		}
 	}
