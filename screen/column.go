@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/assay/assay/internal/table"
 )
@@ -78,7 +77,7 @@ func (t *stockTable) labels() ([]*bool, error) {
 		word := fold(cell)
 		if buy, ok := labels[word]; ok {
 			found[stock] = &buy
-		} else if !absent.MatchString(word) {
+		} else if !isAbsent(word) {
 			return nil, c.fault(stock, "which is not known; write buy or no, or leave it blank")
 		}
 	}
@@ -91,19 +90,19 @@ func (t *stockTable) valued(name string) (*column, error) {
 	if err != nil || c.values != nil {
 		return c, err
 	}
-	numbers, err := c.sheet.numbers(c.index)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %s: %w", c.sheet.text.Name, c.heading, err)
-	}
+	read := c.sheet.numbers[c.index]
 	c.values = slices.Repeat([]float64{math.NaN()}, len(c.cells))
 	kinds := make([]kind, len(c.cells))
 	for stock, row := range c.sheet.rows {
-		kinds[stock], c.values[stock] = readCell(fold(c.cells[stock]), numbers[row])
+		kinds[stock], c.values[stock] = readCell(fold(c.cells[stock]), read.Numbers[row])
 	}
 	if c.kind = commonKind(kinds, c.values); c.symbols {
 		c.kind = text
 	} else if c.kind == empty {
 		t.warn("%s has no values, so no criterion that needs it is met", c.heading)
+	}
+	if c.kind == number && read.Doubt != nil {
+		return nil, fmt.Errorf("%s: %s: %w", c.sheet.text.Name, c.heading, advise(read.Doubt))
 	}
 	for stock, k := range kinds {
 		switch value := &c.values[stock]; {
@@ -124,7 +123,7 @@ func readCell(word string, read float64) (kind, float64) {
 	if !math.IsNaN(read) {
 		return number, read
 	}
-	if absent.MatchString(word) {
+	if isAbsent(word) {
 		return empty, read
 	}
 	if yes, ok := answers[word]; ok {
@@ -132,9 +131,6 @@ func readCell(word string, read float64) (kind, float64) {
 	}
 	if place, ok := rating(word); ok {
 		return letterRating, place
-	}
-	if amount.MatchString(word) { // among words, as a yield among yes and no
-		return yesNo, truth(strings.ContainsAny(word, "123456789"))
 	}
 	return text, read
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"strings"
@@ -30,11 +29,12 @@ type Source struct {
 	Decimal string // "." or ",", where a file leaves it open
 }
 
-// A sheet is one table, read twice: people mix "no" with 2.1%, and 18% with
+// A sheet is one table. People mix "no" with 2.1%, and 18% with
 // 0.18, so both the text of each cell and the reader's numbers are needed.
 type sheet struct {
-	text, typed *table.Table
-	rows        map[int]int // the row of text for each stock that it has
+	text    *table.Table
+	numbers []*table.Column
+	rows    map[int]int // the row of text for each stock that it has
 }
 
 // stockTable is the sheets joined, with a row for every stock in any of them.
@@ -68,7 +68,7 @@ func read(ctx context.Context, source Source, criteria []Criterion) (*stockTable
 	for _, c := range criteria {
 		mentioned += plainName(c.When) + "_"
 	}
-	options := table.Options{Table: source.Table, Decimal: source.Decimal, Known: func(heading string) bool {
+	options := table.Options{Table: source.Table, Decimal: source.Decimal, AllText: true, Known: func(heading string) bool {
 		name := plainName(heading)
 		_, rated := rating(name) // a criterion names these too, but they are cells
 		_, answers := answers[name]
@@ -109,18 +109,13 @@ func open(ctx context.Context, path string, o table.Options) ([]*sheet, error) {
 	if len(content) > MaxFileSize {
 		return nil, fmt.Errorf("%s is over the limit of %d MiB for a table of stocks; keep only the columns in use", path, MaxFileSize>>20)
 	}
-	typed, err := table.Read(ctx, path, bytes.NewReader(content), o)
+	tables, err := table.Read(ctx, path, bytes.NewReader(content), o)
 	if err != nil {
 		return nil, err
 	}
-	o.IsText = func(string) bool { return true }
-	text, err := table.Read(ctx, path, bytes.NewReader(content), o)
-	if err != nil {
-		return nil, err
-	}
-	sheets := make([]*sheet, len(text))
-	for i := range sheets {
-		sheets[i] = &sheet{text: text[i], typed: typed[i], rows: map[int]int{}}
+	sheets := make([]*sheet, len(tables))
+	for i, t := range tables {
+		sheets[i] = &sheet{text: t, numbers: t.Numbers(o), rows: map[int]int{}}
 	}
 	return sheets, nil
 }
@@ -143,10 +138,6 @@ func (t *stockTable) join(s *sheet, symbolNames []string, stockOf map[string]int
 		return err
 	}
 	for _, warning := range s.text.Warnings {
-		// A last bar can be spared, but the last stock may be the very one to classify.
-		if row, cut := strings.CutSuffix(warning, " and was skipped"); cut && strings.HasPrefix(row, "the last row") {
-			return fmt.Errorf("%s; give it a separator for each blank cell", row)
-		}
 		t.warn("%s: %s", s.text.Name, warning)
 	}
 	for row := range s.text.Rows {
@@ -213,26 +204,6 @@ func (s *sheet) isRemark(row int, symbol string) bool {
 		}
 	}
 	return count <= 1 && (symbol == "" || strings.Contains(symbol, " ")) || slices.Contains(summaries, strings.TrimSuffix(fold(symbol), ":"))
-}
-
-// numbers returns what the reader made of a column, for each row of text. It
-// leaves out rows that have no number at all, so they are matched by place.
-func (s *sheet) numbers(index int) ([]float64, error) {
-	numbers := slices.Repeat([]float64{math.NaN()}, s.text.Rows)
-	c := s.typed.Columns[index]
-	if c.Kind != table.Number {
-		return numbers, nil
-	}
-	at := make(map[string]float64, len(c.Numbers))
-	for row, value := range c.Numbers {
-		at[s.typed.Where(row)] = value
-	}
-	for row := range numbers {
-		if value, ok := at[s.text.Where(row)]; ok {
-			numbers[row] = value
-		}
-	}
-	return numbers, advise(c.Doubt)
 }
 
 // find returns the columns that a name could mean.

@@ -70,6 +70,16 @@ func TestRowsWithoutNumbersAreKept(t *testing.T) {
 	}
 }
 
+func TestALastRowMayLeaveOutItsBlanks(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "typed.csv")
+	if err := os.WriteFile(path, []byte(strings.ReplaceAll(header+"P,yes,AAA,18%|Q,no,A,1%|R,yes,AAA", "|", "\n")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got := scores(screen.Run(t.Context(), screen.Source{Files: []string{path}}, classic)); got != "P=12 Q=0 R=8" {
+		t.Error(got)
+	}
+}
+
 func TestCriteria(t *testing.T) {
 	const text = "symbol,sector,esg,old,pays,P/E|X,Energy,AA-,A+,yes,10|Y,real  estate,BBB,BBB+,no,30|Z,,n/a,A,,"
 	for when, want := range map[string]string{
@@ -112,7 +122,6 @@ func TestWhatCannotBeReadIsRefusedWithItsCause(t *testing.T) {
 		{"g", "firm,g|A,1", "data.columns.symbol"},
 		{"g", "symbol,g,h|A,1,1|,1,1", "line 3 has no symbol"},
 		{"g", "symbol,g,label|A,1,perhaps", "write buy or no"},
-		{"g", "symbol,g,label|A,1,buy|B,0,no|C,1", "on line 4, is incomplete"},
 		{"lag(g)", "symbol,g|A,1", "no function lag"},
 	} {
 		if _, err := run(t, only(c[0]), c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {

@@ -2,9 +2,10 @@ package screen
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/assay/assay/internal/table"
 )
 
 var (
@@ -14,8 +15,6 @@ var (
 		maps.Copy(words, answers)
 		return words
 	}()
-	absent = regexp.MustCompile(`^([-–—.?]*|n ?[/.]?a\.?|n/?[dmr]|-?nan|nat|null|none|nil|<na>|\\n|missing|unknown|unrated|not (rated|available)|#.*[!?]|#n.*)$`)
-	amount = regexp.MustCompile(`^\p{Sc}? ?\d*[.,]?\d+ ?[%\p{Sc}]?$`)
 	grades = strings.Fields("d dd ddd c cc ccc b bb bbb a aa aaa")
 	marks  = strings.NewReplacer("−", "-", "–", "-", "’", "'", "_", " ")
 )
@@ -35,6 +34,8 @@ func meanings(yes, no string) map[string]bool {
 func fold(text string) string {
 	return strings.Join(strings.Fields(marks.Replace(strings.ToLower(text))), " ")
 }
+
+func isAbsent(word string) bool { return word == "" || table.SaysUnknown(word) }
 
 // rating returns the place of a folded letter rating: AA+ is above AA and below AAA-.
 func rating(word string) (float64, bool) {

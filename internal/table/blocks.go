@@ -22,6 +22,8 @@ type blocks struct {
 	rest []byte // read, but not yet handed out
 	line int
 	done bool
+
+	unended bool // the last block so far stops within a line
 }
 
 // next returns the next block, reusing the storage of text. The last one sets done.
@@ -46,6 +48,9 @@ func (s *blocks) next(text []byte) (block, error) {
 		}
 	}
 	b := block{text[:end], s.line}
+	if end > 0 {
+		s.unended = text[end-1] != '\n' && text[end-1] != '\r'
+	}
 	s.rest = append(s.rest[:0], text[end:]...)
 	s.line += bytes.Count(b.text, []byte{'\n'})
 	return b, nil

@@ -14,6 +14,7 @@ type builder struct {
 	jumps   []jump
 	remarks []remark
 	short   Cells // rows with too few fields
+	unended bool  // the text stops within a line
 	sweeper Sweeper
 }
 
@@ -126,9 +127,9 @@ func checkSize(rows, columns int) error {
 
 // finish settles the form of each column and returns the table.
 func (b *builder) finish(format string, o Options) (*Table, error) {
-	t := &Table{Format: format, Headed: b.layout.names != nil, unit: b.layout.unit, jumps: b.jumps}
+	t := &Table{Format: format, Headed: b.layout.names != nil, layout: b.layout, jumps: b.jumps}
 	b.reviewRemarks(t)
-	if b.short.Count == 1 && b.short.Row == b.rows-1 { // its last number may have lost digits
+	if b.unended && !o.AllText && b.short.Count == 1 && b.short.Row == b.rows-1 { // its last number may have lost digits
 		t.warn("the last row, on %s, is incomplete and was skipped", t.Where(b.short.Row))
 		b.truncate(b.short.Row)
 	} else if b.short.Count > 0 && b.short.Row < b.rows {
@@ -153,14 +154,14 @@ func (b *builder) finish(format string, o Options) (*Table, error) {
 func (b *builder) reviewRemarks(t *Table) {
 	for i, r := range b.remarks {
 		if i > 0 && r.repeats && r.row < b.rows && b.remarks[i-1].row == r.row && !b.remarks[i-1].repeats {
-			t.warn("only the first table was read; another starts on %s %d (%q)", t.unit, b.remarks[i-1].line, b.remarks[i-1].text)
+			t.warn("only the first table was read; another starts on %s %d (%q)", t.layout.unit, b.remarks[i-1].line, b.remarks[i-1].text)
 			b.truncate(r.row)
 			break
 		}
 	}
 	among := slices.DeleteFunc(b.remarks, func(r remark) bool { return r.repeats || r.row >= b.rows })
 	if len(among) > 0 {
-		t.warn("text among the rows was skipped, first on %s %d (%q)", t.unit, among[0].line, among[0].text)
+		t.warn("text among the rows was skipped, first on %s %d (%q)", t.layout.unit, among[0].line, among[0].text)
 	}
 }
 

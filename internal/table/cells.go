@@ -54,7 +54,7 @@ func (c *collector) add(text string) {
 			return
 		}
 	}
-	if text = strings.TrimSpace(text); saysUnknown(text) {
+	if text = strings.TrimSpace(text); SaysUnknown(text) {
 		c.Unknown.note(c.rows, text)
 	} else if text != "" {
 		c.Unread.note(c.rows, text)

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -37,6 +38,13 @@ func readDelimited(ctx context.Context, text io.Reader, progress func() float64,
 		return nil, errors.New("the file is empty")
 	}
 	l, err := findLayout(records, o)
+	if errors.Is(err, errNoRows) && !source.done { // the first block ends early before an endless line or quote
+		next, cause := source.next(nil)
+		if cause == nil {
+			_, cause = next.sample(separator.mark, 1)
+		}
+		err = cmp.Or(cause, err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +53,7 @@ func readDelimited(ctx context.Context, text io.Reader, progress func() float64,
 	if err := r.read(ctx, head); err != nil {
 		return nil, err
 	}
+	r.whole.unended = source.unended
 	return r.whole.finish(separator.name, o)
 }
 
@@ -64,7 +73,7 @@ func chooseSeparator(head block) (choice int) {
 			}
 			for _, cell := range r.fields {
 				if kindOf(cell).isValue() {
-					score += sampleRows * len(strings.TrimSpace(cell))
+					score += sampleRows * len(strings.Trim(cell, " \t,")) // a comma at the edge more likely separates
 				}
 			}
 			if width > 1 && separator.mark != ' ' {

@@ -40,7 +40,7 @@ func kindOf(cell string) Kind {
 	if _, _, ok := parseNumber(cell); ok {
 		return Number
 	}
-	if cell = strings.TrimSpace(strings.Map(plainRune, cell)); cell == "" || saysUnknown(cell) {
+	if cell = strings.TrimSpace(strings.Map(plainRune, cell)); cell == "" || SaysUnknown(cell) {
 		return Empty
 	}
 	if m, ok := parseMoment(cell); ok {
@@ -118,7 +118,7 @@ func (l *layout) setKinds(kinds []Kind) {
 // complete applies the caller's wishes, and expects numbers of columns that start empty.
 func (l *layout) complete(o Options) {
 	for i, kind := range l.kinds {
-		if o.IsText != nil && o.IsText(l.name(i)) {
+		if o.AllText || o.IsText != nil && o.IsText(l.name(i)) {
 			l.kinds[i], l.typed = Text, slices.DeleteFunc(l.typed, func(column int) bool { return column == i })
 		} else if kind == Empty {
 			l.kinds[i] = Number

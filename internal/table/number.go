@@ -133,7 +133,7 @@ var (
 		"T": "e12", "万": "e4", "萬": "e4", "亿": "e8", "億": "e8",
 	}
 	currencies = wordSet("USD EUR GBP JPY CHF CAD AUD CNY HKD INR BRL SEK NOK DKK PLN Rs Rs. kr zł Kč 元 円 원")
-	unknowns   = wordSet(". - -- --- — – ? na n/a n.a. n/d nd nan -nan nat null none nil <na> \\n missing")
+	unknowns   = wordSet("na n/a n.a n.a. n/d nd n/m nm n/r nr nan -nan nat null none nil <na> \\n missing unknown unrated notrated notavailable")
 )
 
 func wordSet(words string) map[string]bool {
@@ -144,14 +144,15 @@ func wordSet(words string) map[string]bool {
 	return set
 }
 
-// saysUnknown reports whether a trimmed cell says that it has no value.
-func saysUnknown(s string) bool {
-	const longest = 12
+// SaysUnknown reports whether a trimmed cell says that it has no value.
+func SaysUnknown(s string) bool {
+	const longest = 13
 	if s == "" || len(s) > longest {
 		return false
 	}
-	spreadsheetError := s[0] == '#' && (strings.ContainsAny(s, "!?") || strings.HasPrefix(s, "#N"))
-	return spreadsheetError || unknowns[strings.ToLower(s)]
+	s = strings.ToLower(strings.ReplaceAll(s, " ", ""))
+	spreadsheetError := strings.HasPrefix(s, "#") && strings.ContainsAny(s, "!?") || strings.HasPrefix(s, "#n")
+	return spreadsheetError || unknowns[s] || strings.Trim(s, "-–—.?") == ""
 }
 
 // readAffixes reads what stands before and after a number's digits.

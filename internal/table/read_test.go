@@ -108,6 +108,7 @@ func TestShapes(t *testing.T) {
 		{"no header", "Title\n2024-03-13,1,2\n2024-03-14,3,4\n", "=2024-03-13 2024-03-14; =1 3; =2 4"},
 		{"numbers for names", "date,7203,6758\n2024-03-13,1,2\n2024-03-14,3,4\n", "date=2024-03-13 2024-03-14; 7203=1 3; 6758=2 4"},
 		{"prose above", "One, two\nthree, and four, five\n\n,Mom\n20240313,  -0.06\n", "=2.0240313e+07; Mom=-0.06"},
+		{"a lone semicolon", "date,symbol,close\n2024-03-13,;,1\n", "date=2024-03-13; symbol=;; close=1"},
 		{"codes stay text", "symbol,close\n000001,2\nNA,3\n", "symbol=000001 NA; close=2 3"},
 		{"unknown values", "close,x\n1,.\n2,#DIV/0!\n3,4\n", "close=1 2 3; x=NaN NaN 4"},
 		{"all text", "name;note\nA;\"one\ntwo\"\nB;x, y\n", "name=A B; note=one\ntwo x, y"},
@@ -127,6 +128,22 @@ func TestWhatIsSkippedIsSaid(t *testing.T) {
 	} {
 		if got := expect(t, want, text, cleanShow); len(got.Warnings) != 1 || !strings.Contains(got.Warnings[0], want) {
 			t.Errorf("warnings are %q; want %q", got.Warnings, want)
+		}
+	}
+}
+
+func TestAShortLastRowStaysIfItsLineEnds(t *testing.T) {
+	expect(t, "short", "a,b\n1,2\n3,4\n5\n", "a=1 3 5; b=2 4 NaN")
+}
+
+func TestAnEndlessFirstRowIsNamed(t *testing.T) {
+	for row, want := range map[string]string{
+		strings.Repeat("0", 3*MaxLine):                               "line 2 is longer",
+		"2024-01-01,\"1\n" + strings.Repeat("2024-01-02,2\n", 1<<20): "line 2 opens a quote",
+	} {
+		_, err := Read(t.Context(), "x", strings.NewReader("date,close\n"+row), Options{})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

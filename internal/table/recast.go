@@ -143,3 +143,21 @@ func (c *Column) AsText() *Column {
 	}
 	return nil
 }
+
+// Numbers reads the columns of an all-text table as numbers, each from all of
+// its cells. A cell that is no number is NaN.
+func (t *Table) Numbers(o Options) []*Column {
+	b := &builder{layout: t.layout, columns: make([]collector, len(t.Columns))}
+	for i, c := range t.Columns {
+		b.columns[i].Name, b.columns[i].Kind = c.Name, Number
+		for _, code := range c.Codes {
+			b.columns[i].add(c.Words[code])
+		}
+	}
+	b.settleNumbers(t, o)
+	numbers := make([]*Column, len(t.Columns))
+	for i := range numbers {
+		numbers[i] = &b.columns[i].Column
+	}
+	return numbers
+}

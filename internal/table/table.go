@@ -35,6 +35,9 @@ type Options struct {
 	Known func(name string) bool
 	// IsText reports whether a column holds text even if it looks like numbers.
 	IsText func(name string) bool
+	// AllText keeps every cell as it was typed, for [Table.Numbers] to read.
+	// A short last row is kept too, even if the file may have been cut there.
+	AllText bool
 }
 
 func (o Options) countKnown(names []string) int {
@@ -56,8 +59,8 @@ type Table struct {
 	Columns  []*Column
 	Warnings []string
 
-	unit  string // what the source calls a row
-	jumps []jump
+	jumps  []jump
+	layout *layout
 }
 
 // A jump says that a row came from a line, and those after it from the next lines.
@@ -66,7 +69,7 @@ type jump struct{ row, line int }
 // Where names the place in the source that a row came from: "line 12".
 func (t *Table) Where(row int) string {
 	at := t.jumps[sort.Search(len(t.jumps), func(i int) bool { return t.jumps[i].row > row })-1]
-	return fmt.Sprintf("%s %d", t.unit, at.line+row-at.row)
+	return fmt.Sprintf("%s %d", t.layout.unit, at.line+row-at.row)
 }
 
 // Kind is what a column holds.
