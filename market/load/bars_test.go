@@ -57,6 +57,14 @@ func TestColumns(t *testing.T) {
 		{name: "German", text: "Datum;Eröffnung;Hoch;Tief;Schlusskurs (EUR);Volumen| 2024-03-04;5,0;7;4;6;100", want: bar},
 		{name: "Japanese", text: "日付,始値,高値,安値,終値,出来高| 2024/3/4,5,7,4,6,100", want: bar},
 		{name: "Russian", text: "Дата,Цена,Откр.,Макс.,Мин.,Объём| 2024-03-04,6,5,7,4,100", want: bar},
+		{name: "Spanish phrases", text: "Fecha,Precio de apertura,Precio máximo,Precio mínimo,Precio de cierre,Volumen| 2024-03-04,5,7,4,6,100", want: bar},
+		{name: "French phrases", text: "Date,Cours d'ouverture,Cours le plus haut,Cours le plus bas,Cours de clôture,Volume| 2024-03-04,5,7,4,6,100", want: bar},
+		{name: "Russian phrases", text: "Дата,Цена открытия,Максимальная цена,Минимальная цена,Цена закрытия,Объём| 2024-03-04,5,7,4,6,100", want: bar},
+		{name: "Turkish phrases", text: "TARİH,AÇILIŞ FİYATI,EN YÜKSEK FİYAT,EN DÜŞÜK FİYAT,KAPANIŞ FİYATI,HACİM| 2024-03-04,5,7,4,6,100", want: bar},
+		{name: "unknown phrases", text: "Date,Price at dawn,Price at peak,Price at trough,Price at dusk" + unknown.String(), says: "data.columns.close"},
+		{name: "one side of the quote", text: "time,volume,mid_o,mid_h,mid_l,mid_c| 2024-03-04,100,5,7,4,6", want: bar},
+		{name: "an adjusted range", text: "date,close,adjOpen,adjHigh,adjLow,adjClose,adjVolume| 2024-03-04,6.1,5,7,4,6,100", want: bar},
+		{name: "a row for each part", text: "date,variable,value| 2024-03-04,open,5| 2024-03-04,close,6| 2024-03-05,open,5| 2024-03-05,close,6", says: "parts of a bar"},
 		{name: "letters", text: "t,O,H,L,C,V| 2024-03-04,5,7,4,6,100", want: bar},
 		{name: "no header", text: "2024-03-04,5,7,4,6,100", want: bar},
 		{name: "by number", text: "2024-03-04,4,7,5,6,100", settings: columns("low", "2", "high", "3", "open", "4", "close", "5", "volume", "6"), want: bar},
@@ -198,4 +206,33 @@ func ExampleRead() {
 	f := data.Frame
 	fmt.Println(f.Symbols, f.When(0), f.Column("close"), f.Column("volume"), data.Sources[0].Order)
 	// Output: [ACME] 2024-03-13 [1198 1204.5] [9850 12300] newest first
+}
+
+func TestAFolderWarnsOnceOfEachFault(t *testing.T) {
+	const repeated = "Date,Close| 2024-03-04,5| 2024-03-04,5"
+	folder := save(t, "A.csv", repeated, "B.csv", repeated+"| 2024-03-04,5", "C.csv", repeated)
+	data, err := load.Bars(t.Context(), load.Settings{Files: []string{folder}})
+	check(t, data, err, "A 03-04 5| B 03-04 5| C 03-04 5", "A.csv: where a time is repeated, the later row is kept: 2024-03-04 (likewise in 2 more")
+	if len(data.Warnings) != 1 {
+		t.Errorf("the warnings are %q", data.Warnings)
+	}
+}
+
+func TestPricesWithoutAHeader(t *testing.T) {
+	for order, want := range map[string]string{"ohlcv": "ohlcv", "lhocv": "ohlcv", "ochlv": "ohlcv", "ohlcwv": "ohlcvw"} {
+		var text, shown []string
+		for i := range 28 {
+			open, closing := 100+i%3*2, 100+(i+1)%3*2
+			parts := map[rune]int{'o': open, 'h': 110, 'l': 90, 'c': closing, 'w': 95 + i%7, 'v': 1000 + i}
+			row := func(order, separator string) (row string) {
+				for _, part := range order {
+					row += fmt.Sprint(separator, parts[part])
+				}
+				return row
+			}
+			text = append(text, fmt.Sprintf("2024-01-%02d%s", i+1, row(order, ",")))
+			shown = append(shown, fmt.Sprintf("X 01-%02d%s", i+1, row(want, " ")))
+		}
+		run(t, []trial{{name: order, text: strings.Join(text, "| "), want: strings.Join(shown, "| ")}})
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/market"
@@ -22,10 +23,11 @@ type rawBars struct {
 // combine makes one sound frame of all files.
 func combine(ctx context.Context, files []*file, s Settings) (*rawBars, error) {
 	b := &rawBars{symbols: make([][]string, len(files))}
+	b.Warnings = mergedWarnings(files)
 	var parts []*part
 	var offered []string
 	for i, f := range files {
-		b.Sources, b.Warnings = append(b.Sources, f.source), append(b.Warnings, f.warnings...)
+		b.Sources = append(b.Sources, f.source)
 		for _, p := range f.parts {
 			b.symbols[i] = append(b.symbols[i], p.symbols...)
 		}
@@ -52,6 +54,37 @@ func combine(ctx context.Context, files []*file, s Settings) (*rawBars, error) {
 	}
 	b.Frame = p.frame()
 	return b, nil
+}
+
+// mergedWarnings gives each kind of warning for the first file that has it, and counts the others.
+func mergedWarnings(files []*file) (merged []string) {
+	type kind struct {
+		at, more    int
+		first, last *file
+	}
+	kinds := map[string]*kind{}
+	for _, f := range files {
+		for _, warning := range f.warnings {
+			// What tells one file's warning from another's is numbers, and all from a colon or a quote on.
+			wording := strings.TrimPrefix(warning, f.source.Path+": ") + ":"
+			wording = strings.Join(strings.FieldsFunc(wording[:strings.IndexAny(wording, `:"`)], unicode.IsDigit), "")
+			switch k := kinds[wording]; {
+			case k == nil:
+				kinds[wording] = &kind{at: len(merged), first: f, last: f}
+				fallthrough
+			case k.first == f:
+				merged = append(merged, warning)
+			case k.last != f:
+				k.more, k.last = k.more+1, f
+			}
+		}
+	}
+	for _, k := range kinds {
+		if k.more > 0 {
+			merged[k.at] += fmt.Sprintf(" (likewise in %d more of the files)", k.more)
+		}
+	}
+	return merged
 }
 
 func describe(sources []Source) string {

@@ -158,6 +158,16 @@ func (sh *sheet) byQualifier(all *group, long bool) ([]*group, error) {
 	case len(groups) > 1 && len(sides) > 0:
 		return nil, sh.fault("there are several closes (%s); choose the prices with data.columns.close, data.columns.open and so on", listed(sides))
 	case len(groups) > 1:
+		// "Price at the start" and "Price at the end" are not two symbols.
+		var closes []int
+		for _, g := range groups {
+			if column := g.members[0].column; len(g.members) == 1 && sh.Columns[column].Kind == table.Number {
+				closes = append(closes, column)
+			}
+		}
+		if sh.holdOneBar(closes) {
+			return nil, sh.missing(RoleClose)
+		}
 		return groups, nil
 	}
 	// With one symbol, the other columns are its own.

@@ -45,7 +45,11 @@ func (sh *sheet) fillRoles(g *group) error {
 
 func (sh *sheet) checkRoles(g *group) error {
 	closing, hasClose := g.roles[RoleClose]
-	if adjusted, ok := g.roles[RoleAdjusted]; ok && (!hasClose || sh.Columns[closing].Kind == table.Empty) {
+	if adjusted, ok := g.roles[RoleAdjusted]; ok && (!hasClose || sh.Columns[closing].Kind == table.Empty || sh.rangeIsAdjusted(g)) {
+		if hasClose {
+			sh.assign(closing, RoleIgnored)
+			g.members = slices.DeleteFunc(g.members, func(m member) bool { return m.column == closing })
+		}
 		g.roles[RoleClose], hasClose = adjusted, true
 		sh.assign(adjusted, RoleClose)
 		delete(g.roles, RoleAdjusted)
@@ -70,6 +74,15 @@ func (sh *sheet) checkRoles(g *group) error {
 		}
 	}
 	return nil
+}
+
+// rangeIsAdjusted reports whether the other prices come only in adjusted form,
+// so that they belong with the adjusted close and must not be scaled again.
+func (sh *sheet) rangeIsAdjusted(g *group) bool {
+	return slices.ContainsFunc(g.members, func(m member) bool {
+		role := sh.source.Columns[m.column].Role
+		return (role == RoleOpen || role == RoleHigh || role == RoleLow) && strings.HasPrefix(fold(m.name), "adj")
+	})
 }
 
 func isPositive(v float64) bool { return v > 0 }

@@ -1,9 +1,6 @@
 package load
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // examined is how many rows are enough to tell the parts of a bar by their values.
 const examined = 2000
@@ -64,29 +61,43 @@ func (sh *sheet) stayClose(high, low int) bool {
 }
 
 // byPosition reads a table without a header: a close and perhaps a volume, or
-// open, high, low and close, then perhaps an adjusted close and a volume.
-func (sh *sheet) byPosition(all *group, numeric []int, times []int64) ([]*group, error) {
-	roles := []Role{RoleClose}
-	switch n := numeric; {
+// four prices, then perhaps an adjusted close or an average price, and a volume.
+func (sh *sheet) byPosition(all *group, n []int, times []int64) ([]*group, error) {
+	all.roles = map[Role]int{}
+	switch {
 	case len(n) == 1:
+		all.roles[RoleClose] = n[0]
 	case len(n) == 2 && !sh.tracks(n[1], n[0]) && sh.isWhole(n[1]) && !sh.isWhole(n[0]):
-		roles = append(roles, RoleVolume)
-	case len(n) >= 4 && sh.encloses(n[1], n[2], n[0]) && sh.encloses(n[1], n[2], n[3]) && !sh.comesFirst(n[3], n[0], times):
-		roles = []Role{RoleOpen, RoleHigh, RoleLow, RoleClose, RoleVolume}
-		if len(n) > 4 && sh.tracks(n[4], n[3]) {
-			roles = slices.Insert(roles, 4, RoleAdjusted)
-		} else if len(n) > 5 && sh.tracks(n[5], n[3]) {
-			roles = append(roles, RoleAdjusted)
+		all.roles[RoleClose], all.roles[RoleVolume] = n[0], n[1]
+	case len(n) >= 4 && sh.placePrices(all.roles, n[:4], times):
+		for _, column := range n[4:min(len(n), 6)] {
+			_, hasVolume := all.roles[RoleVolume]
+			switch {
+			case sh.tracks(column, all.roles[RoleClose]):
+				all.roles[RoleAdjusted] = column
+			case !hasVolume && !sh.encloses(all.roles[RoleHigh], all.roles[RoleLow], column):
+				all.roles[RoleVolume] = column
+			}
 		}
 	default:
 		return nil, sh.fault("there is no header, and the numbers do not run open, high, low, close; " +
 			"add a header, or give the columns' numbers, as in data.columns.close = \"5\"")
 	}
-	all.roles = map[Role]int{}
-	for i, role := range roles[:min(len(roles), len(numeric))] {
-		all.roles[role] = numeric[i]
-	}
 	return []*group{all}, nil
+}
+
+// placePrices tells four prices apart. The usual order stands unless the values
+// deny it; any other, such as low, high, open, close, needs them to bear it out.
+func (sh *sheet) placePrices(roles map[Role]int, n []int, times []int64) bool {
+	for i, order := range [][4]int{{0, 1, 2, 3}, {0, 2, 3, 1}, {2, 1, 0, 3}, {2, 0, 1, 3}} {
+		open, high, low, closing := n[order[0]], n[order[1]], n[order[2]], n[order[3]]
+		if sh.encloses(high, low, open) && sh.encloses(high, low, closing) &&
+			!sh.comesFirst(closing, open, times) && (i == 0 || sh.comesFirst(open, closing, times)) {
+			roles[RoleOpen], roles[RoleHigh], roles[RoleLow], roles[RoleClose] = open, high, low, closing
+			return true
+		}
+	}
+	return false
 }
 
 func (sh *sheet) isWhole(column int) bool {

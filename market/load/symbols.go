@@ -23,6 +23,9 @@ func (sh *sheet) findSymbols(times *table.Column) (*table.Column, error) {
 	if c == nil {
 		return nil, sh.fault("column %s holds %s, not symbols", sh.label(column), sh.Columns[column].Form)
 	}
+	if !set && rank(RoleSymbol, c.Name) == 0 && slices.ContainsFunc(c.Words, func(word string) bool { return fold(word) == string(RoleClose) }) {
+		return nil, sh.fault("column %s names the parts of a bar, so each bar takes several rows; give each part a column of its own", sh.label(column))
+	}
 	sh.assign(column, RoleSymbol)
 	if blank := int32(slices.Index(c.Words, "")); blank >= 0 {
 		for row, code := range c.Codes {

@@ -1,8 +1,10 @@
 package load
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -41,7 +43,7 @@ var (
 // names lists, in the form that [fold] gives, what each role is called. Where a
 // table has several of a role's names, the earliest here wins.
 var names = map[Role]string{
-	RoleTime: "date datetime tradedate tradingdate tradingday opentime timeopen starttime time timestamp " +
+	RoleTime: "date datetime tradedate tradingdate tradingday opentime timeopen starttime windowstart time timestamp " +
 		"eventdatetime datetimeutc dateutc gmttime localtime observationdate unix unixtime unixtimestamp epoch ts dt t " +
 		"day week month period year yyyymmdd bartime datum data fecha tarih dato paivamaara ngay tanggal дата " +
 		"日期 交易日期 交易日 时间 時間 日付 日時 날짜 일자 closetime timeclose endtime",
@@ -49,22 +51,22 @@ var names = map[Role]string{
 	RoleSymbol: "symbol ticker stocksymbol tickersymbol tradingsymbol tscode stockcode instrument pair code sym ric " +
 		"asset security stock permno isin secid symbols tickers simbolo symbole kurzel ativo codigo тикер " +
 		"股票代码 证券代码 代码 代碼 銘柄コード コード 종목코드",
-	RoleOpen: "open openprice opening openingprice priceopen pxopen opnpric first eroffnung eroffnungskurs erster " +
-		"ouverture ouv apertura abertura otwarcie acilis oppning openingskoers открытие откр " +
+	RoleOpen: "open openprice opening openingprice priceopen pxopen opnpric openprc first eroffnung eroeffnung eroffnungskurs erster " +
+		"ouverture ouv apertura abertura otwarcie acilis oppning openingskoers открытие открытия откр " +
 		"开盘 开盘价 開盤 開盤價 始値 시가 o adjopen adjustedopen",
-	RoleHigh: "high highprice highest pricehigh pxhigh hghpric max maximum hoch tageshoch hochst plushaut haut " +
-		"maximo maxima massimo najwyzszy yuksek hogsta hoog максимум макс 最高 最高价 最高價 高値 고가 h adjhigh adjustedhigh",
-	RoleLow: "low lowprice lowest pricelow pxlow lwpric min minimum tief tagestief tiefst plusbas bas " +
-		"minimo minima najnizszy dusuk lagsta laag минимум мин 最低 最低价 最低價 安値 저가 l adjlow adjustedlow",
+	RoleHigh: "high highprice highest pricehigh pxhigh hghpric max maximum hoch tageshoch hochst hochstkurs plushaut haut " +
+		"maximo maxima massimo najwyzszy yuksek enyuksek hogsta hoog максимум максимальная макс 最高 最高价 最高價 高値 고가 h adjhigh adjustedhigh",
+	RoleLow: "low lowprice lowest pricelow pxlow lwpric min minimum tief tagestief tiefst tiefstkurs plusbas bas " +
+		"minimo minima najnizszy dusuk endusuk lagsta laag минимум минимальная мин 最低 最低价 最低價 安値 저가 l adjlow adjustedlow",
 	RoleClose: "close closeprice closing closingprice priceclose closelast pxlast clspric schluss schlusskurs " +
-		"cloture fermeture cierre fechamento chiusura zamkniecie kapanis stangning slot slotkoers закрытие " +
+		"cloture clot fermeture cierre fechamento chiusura zamkniecie kapanis stangning slot slotkoers закрытие закрытия " +
 		"收盘 收盘价 收盤 收盤價 終値 종가 last lastprice price settle settlement ltp prc nav zuletzt letzter kurs " +
 		"dernier cours ultimo precio preco prezzo ostatnio simdi senaste laatste цена c",
 	RoleVolume: "volume vol totalvolume tradedvolume volumetraded basevolume realvolume pxvolume sharestraded noofshares " +
-		"totaltradedquantity tottrdqty ttltradgvol volumen stuck stucke volumi wolumen hacim hac volym объем " +
-		"成交量 成交股數 出来高 거래량 v tickvol tickvolume quantity qty adjvolume adjustedvolume",
+		"totaltradedquantity tottrdqty ttltradgvol volumefrom stuck stucke stuecke volumen nombredetitres volumi wolumen hacim islemhacmi hac volym объем " +
+		"成交量 成交股數 出来高 売買高 거래량 v tickvol tickvolume quantity qty adjvolume adjustedvolume",
 	RoleAdjusted: "adjclose adjustedclose closeadj closeadjusted adjcloseprice adjustedcloseprice adjustedclosingprice " +
-		"adjusted adjprice adjustedprice cierreajustado fechamentoajustado clotureajustee 调整后收盘价 調整後終値 수정종가",
+		"adjusted adjprice adjustedprice cierreajustado fechamentoajustado clotureajustee 调整后收盘价 調整後終値 終値調整値 수정종가",
 	RoleDividend: "dividend dividends dividendamount divcash exdividend cashdividend dividende dividendo dividendos",
 	RoleSplit:    "split splits stocksplits stocksplit splitcoefficient splitfactor splitratio",
 	roleWeight:   "weight weights targetweight position positions target exposure allocation signal w",
@@ -90,7 +92,8 @@ func words(name string) []string {
 }
 
 // fold reduces a name to small letters and digits, without accents, numbering
-// as in "1. open", or a unit in brackets.
+// as in "1. open", or a unit in brackets. A phrase such as "Precio de cierre"
+// comes down to the word that names its part of the bar.
 func fold(name string) string {
 	if number, rest, ok := strings.Cut(name, ". "); ok && len(number) <= 2 && strings.ContainsAny(number, "123456789") {
 		name = rest
@@ -98,6 +101,26 @@ func fold(name string) string {
 	if at := strings.IndexAny(name, "([（"); at > 0 && !strings.Contains(name, "%") && !isDerived(words(name[at:])) {
 		name = name[:at]
 	}
+	parts := words(name)
+	for i, word := range parts {
+		parts[i] = foldWord(word)
+	}
+	if len(parts) > 1 && hasAny(parts, foreignPrices) {
+		rest := slices.DeleteFunc(slices.Clone(parts), func(word string) bool { return hasAny([]string{word}, foreignPrices+articles) })
+		core := strings.Join(rest, "")
+		if len(core) > 2 && slices.ContainsFunc(barRoles, func(role Role) bool { return ranks[role][core] > 0 }) {
+			return core
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+const (
+	foreignPrices = "precio preco prezzo cours prix kurs koers cena fiyat fiyati цена"
+	articles      = " de del di d du le la"
+)
+
+func foldWord(word string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == 'ı':
@@ -106,7 +129,7 @@ func fold(name string) string {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, norm.NFKD.String(strings.Join(words(name), "")))
+	}, norm.NFKD.String(word))
 }
 
 // rank says how good a name is for a role: 1 is best, and 0 means not at all.
@@ -135,6 +158,9 @@ func isDerived(words []string) bool {
 // splitQualified takes a name such as "AAPL.Open", "Volume BTC" or
 // "('Close', 'EFA')" apart into a role's name and the rest.
 func splitQualified(name string) (base, qualifier string, ok bool) {
+	if match := quoteSide().FindStringSubmatch(name); match != nil {
+		return match[2], match[1], true
+	}
 	parts := words(name)
 	for length := min(2, len(parts)-1); length >= 1; length-- {
 		head, tail := parts[:length], parts[len(parts)-length:]
@@ -148,6 +174,11 @@ func splitQualified(name string) (base, qualifier string, ok bool) {
 	}
 	return "", "", false
 }
+
+// quoteSide matches the way in which currency brokers name prices: BidOpen, mid_c.
+var quoteSide = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(bid|ask|mid)[ _.]?(o|h|l|c|open|high|low|close)$`)
+})
 
 func trimQualifier(s string) string { return strings.Trim(s, ` _.,:-'"()[]`) }
 
