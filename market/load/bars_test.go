@@ -79,6 +79,7 @@ func TestColumns(t *testing.T) {
 		{name: "bid and ask", text: "Date,Bid Close,Ask Close| 2024-03-04,5,6", says: "several closes (Bid, Ask)"},
 		{name: "an unknown language", text: "Päev,Ava,Kõrgeim,Madalaim,Sulg" + unknown.String(), says: "data.columns.close"},
 		{name: "no header, close first", text: reversed.String(), says: "do not run open, high, low, close"},
+		{name: "an open not in UTF-8", text: "Datum;Er\xf6ffnung;Schluss| 2024-03-04;5;6", want: "X 03-04 6 5", says: "not in UTF-8"},
 		{name: "not UTF-8", text: "Datum;Er\xf6ffnung;Hoch| 2024-03-04;5;6", says: "not in UTF-8"},
 		{name: "a word in a price", text: "Date,Close| 2024-03-04,5| 2024-03-05,about 6| 2024-03-06,7", says: `line 3: "about 6" in column Close`},
 		{name: "a word in an own column", text: "Date,Close,x| 2024-03-04,5,1| 2024-03-05,6,high", want: "X 03-04 5 1| X 03-05 6 NaN", says: `"high" on line 3`},

@@ -13,9 +13,9 @@ const (
 	priceWords = "price px vwap vw wap twap open high low close bid ask mid avg average ma sma ema wma dma hma kama dema tema " +
 		"band bands bb bbl bbm bbu bollinger upper lower pivot support resistance sar psar"
 	distanceWords = "atr macd macdh macds"
-	ratioWords    = "pct percent ratio rel relative norm normalized z cross flag"
+	ratioWords    = "pct percent ratio rel relative norm normalized z cross flag rsi adx stoch stochastic mfi"
 	volumeWords   = "volume vol adv"
-	untouchWords  = "raw unadj unadjusted closeunadj"
+	untouchWords  = "raw unadj unadjusted closeunadj "
 )
 
 // A restatement is a standard column before and after adjusting.
@@ -40,25 +40,27 @@ func carryOver(own []market.Column, price, volume restatement) (carried []string
 		}
 		carried = append(carried, c.Name)
 	}
+	// lean counts the levels that were unadjusted, less those that were not.
 	var distances []market.Column
 	pricesChanged, volumeChanged, lean := price.changed(), volume.changed(), 0
 	for _, c := range own {
 		switch parts := nameParts(c.Name); {
-		case hasAny(parts, untouchWords):
+		case hasAny(parts, untouchWords+ratioWords):
 		case hasAny(parts, distanceWords):
-			if pricesChanged && !hasAny(parts, ratioWords) {
+			if pricesChanged {
 				distances = append(distances, c)
 			}
 		case pricesChanged && price.isNear(c.Values):
-			before, after, follows := price.compare(c.Values)
-			if follows || hasAny(parts, priceWords) && !hasAny(parts, "rsi adx stoch stochastic mfi "+ratioWords) {
-				if lean--; before <= after {
-					lean += 2
-					carry(price, c)
-				}
+			switch before, after, follows := price.compare(c.Values); {
+			case !follows && !hasAny(parts, priceWords):
+			case before <= after:
+				lean++
+				carry(price, c)
+			default:
+				lean--
 			}
 		case volumeChanged && volume.isNear(c.Values):
-			if before, after, follows := volume.compare(c.Values); before <= after && (follows || hasAny(parts, volumeWords)) {
+			if volume.isUnadjusted(c.Values, hasAny(parts, volumeWords)) {
 				carry(volume, c)
 			}
 		}
@@ -70,6 +72,11 @@ func carryOver(own []market.Column, price, volume restatement) (carried []string
 		}
 	}
 	return carried
+}
+
+func (r restatement) isUnadjusted(values []float64, named bool) bool {
+	before, after, follows := r.compare(values)
+	return before <= after && (follows || named)
 }
 
 func (r restatement) changed() bool { return r.changedIn(0, len(r.before)) }

@@ -48,6 +48,9 @@ func newSheet(t *table.Table, s Settings) *sheet {
 		}
 		sh.source.Columns = append(sh.source.Columns, SourceColumn{name, RoleIgnored, c.Form})
 	}
+	if at := slices.IndexFunc(t.Columns, func(c *table.Column) bool { return strings.ContainsRune(c.Name, '\uFFFD') }); at >= 0 {
+		sh.warnings.add("a column whose name is not in UTF-8 cannot be recognised: %s; save the file as UTF-8", sh.label(at))
+	}
 	return sh
 }
 
