@@ -85,13 +85,17 @@ func TestSessionsAndDaylightSaving(t *testing.T) {
 }
 
 func TestAppendingChangesNoBar(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
 	for name, times := range map[string][]market.Time{
 		"New York": exchange("America/New_York", 130, 570, 7), "Sydney": exchange("Australia/Sydney", 130, 600, 6),
 		"futures": exchange("America/Chicago", 130, -420, 23), "currencies": exchange("America/New_York", 130, -420, 24),
 		"crypto": spaced(market.Date(2024, time.January, 3)+5*hour, hour, 3000),
 	} {
-		whole := frame(market.Instants, slices.DeleteFunc(times, func(market.Time) bool { return random.IntN(50) == 0 }))
+		random, previous := rand.New(rand.NewPCG(1, 2)), times[0]
+		whole := frame(market.Instants, slices.DeleteFunc(times, func(at market.Time) bool {
+			opensWeek := at-previous > market.Day // for currencies, the only sign that the clocks have changed
+			previous = at
+			return random.IntN(50) == 0 && !opensWeek
+		}))
 		settled := whole.BarFrom(whole.Times[0] + 35*market.Day)
 		for _, size := range []string{"2h", "5h", "1d", "1w", "2w", "1mo"} {
 			all := of(t, whole, prepare.Settings{Resample: size})
