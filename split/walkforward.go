@@ -14,11 +14,16 @@ func (s Settings) WalkForward(tested Range) []Fold {
 	}
 	var folds []Fold
 	for k := 0; edge(k) < tested.To; k++ {
-		train := Range{0, max(edge(k)-s.Embargo, 0)}
-		if s.Kind == Rolling {
-			train.From = max(train.To-s.Train, 0)
-		}
-		folds = append(folds, Fold{Train: []Range{train}, Test: []Range{{edge(k), edge(k + 1)}}})
+		folds = append(folds, s.Fold(Range{edge(k), edge(k + 1)}, 0))
 	}
 	return folds
+}
+
+// Fold returns the walk-forward fold that tests some bars, and trains on none before earliest.
+func (s Settings) Fold(test Range, earliest int) Fold {
+	train := Range{earliest, max(test.From-s.Embargo, earliest)}
+	if s.Kind == Rolling {
+		train.From = max(train.To-s.Train, earliest)
+	}
+	return Fold{Train: []Range{train}, Test: []Range{test}}
 }

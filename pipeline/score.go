@@ -1,0 +1,55 @@
+package pipeline
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/assay/assay/market"
+	"github.com/assay/assay/model"
+	"github.com/assay/assay/split"
+	"github.com/assay/assay/trade"
+)
+
+// Scores is what a saved model says of some bars, and its study's way to trade that.
+type Scores struct {
+	Frame   *market.Frame // as it is traded
+	Score   []float64     // for each cell; NaN outside those bars, and where there is no opinion
+	Signals trade.Signals // what the policy reads
+	Rows    model.Dataset // all that could be scored, on any bar, with their labels
+	Policy  trade.Policy  // it brings the settings with it, so it can take over any account
+	Trade   trade.Settings
+}
+
+// Scorer is a saved model with its features compiled. It is safe for concurrent use.
+type Scorer struct {
+	*SavedModel
+	trial  *trial
+	source *learned
+}
+
+// Score scores some bars of f through the stages that a backtest uses. A score
+// depends on no later bar.
+func (m *Scorer) Score(f *market.Frame, bars split.Range) (*Scores, error) {
+	t, l := m.trial, m.source
+	var missing []string
+	for _, name := range l.features.Columns() {
+		if f.Column(name) == nil {
+			missing = append(missing, name)
+		}
+	}
+	if missing != nil {
+		return nil, fmt.Errorf("the model's features read columns that the bars lack: %s; give bars that have them", strings.Join(missing, ", "))
+	}
+	if err := l.study.Label.Suits(f); err != nil {
+		return nil, err
+	}
+	p := &Plan{layout: layoutOf(f)}
+	p.Frame, _ = Tradable(f)
+	rows, _, unit := p.stage(p.Frame, 1).labelled(l)
+	fc := l.blank(rows, unit)
+	l.predict(fc, m.Model, rows, bars)
+	return &Scores{
+		Frame: p.Frame, Score: fc.score, Signals: t.signals(fc), Rows: rows,
+		Policy: trade.Staged([]trade.Stage{{Policy: t.policy, Settings: t.study.Trade}}), Trade: t.study.Trade,
+	}, nil
+}
