@@ -1,0 +1,119 @@
+package live
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/assay/assay/market"
+	"github.com/assay/assay/result"
+	"github.com/assay/assay/trade"
+)
+
+// Sorted returns f with its symbols in the order that an account keeps them in.
+func Sorted(f *market.Frame) *market.Frame { return join(f) }
+
+// Replay gives the account the bars of f that it has not had, one to a step,
+// and compares it with a backtest that began on its own first bar.
+func (a *Account) Replay(ctx context.Context, f *market.Frame, backtest *trade.Run, progress func(done, of int)) (r *result.Replay, err error) {
+	next, first := 0, len(f.Times)-1-len(backtest.Returns)
+	if err := a.view(ctx, func(b *book) error { next = b.Trader.Bar; return nil }); err != nil {
+		return nil, err
+	}
+	for bar := next; bar < len(f.Times); bar++ {
+		now := ending(f.Times[bar], f.Stamp, a.Terms.Calendar).Add(patience(a.Terms.Calendar))
+		if _, err := a.take(ctx, delivery{bars: f.Head(bar + 1)}, now); err != nil {
+			return nil, err
+		}
+		progress(bar-first, len(backtest.Returns))
+	}
+	err = a.view(ctx, func(b *book) error {
+		r = &result.Replay{From: f.When(first), To: b.when(), Bars: len(f.Times) - first, Refits: int(b.modelID) - 1, Warnings: []string{}}
+		return b.compare(r, f, backtest)
+	})
+	return r, err
+}
+
+// An order is a change of target.
+type order struct {
+	time   market.Time
+	symbol string
+}
+
+// compare counts the orders and returns in which the account and the backtest differ.
+func (b *book) compare(r *result.Replay, f *market.Frame, backtest *trade.Run) error {
+	var earliest market.Time
+	mismatch := func(t market.Time, what string, paper, tested float64) {
+		if r.Mismatches++; r.First == "" || t < earliest {
+			earliest, r.First = t, fmt.Sprintf("%s on %s is %v on paper and %v in the backtest", what, f.Stamp.Format(t), paper, tested)
+		}
+	}
+	wanted := ordersOf(f, backtest)
+	err := b.tx.Each(func(rows *sql.Rows) error {
+		var o order
+		var weight float64
+		if err := rows.Scan(&o.time, &o.symbol, &weight); err != nil {
+			return err
+		}
+		tested, ok := wanted[o]
+		if r.Orders++; !ok {
+			tested = math.NaN()
+		}
+		if delete(wanted, o); tested != weight {
+			mismatch(o.time, "the order in "+o.symbol, weight, tested)
+		}
+		return nil
+	}, "SELECT time, symbol, weight FROM orders ORDER BY id")
+	if err != nil {
+		return err
+	}
+	for o, weight := range wanted {
+		mismatch(o.time, "the order in "+o.symbol, math.NaN(), weight)
+	}
+	times, equity, err := b.marks()
+	if err != nil || len(equity) != len(backtest.Returns)+1 {
+		return errDamaged
+	}
+	for i, earned := range returnsOf(equity) {
+		if earned != backtest.Returns[i] {
+			mismatch(times[i+1], "the return", earned, backtest.Returns[i])
+		}
+	}
+	return nil
+}
+
+func ordersOf(f *market.Frame, run *trade.Run) map[order]float64 {
+	orders := map[order]float64{}
+	for s, symbol := range f.Symbols {
+		held := 0.0
+		for cell, end := f.Span(s); cell < end; cell++ {
+			if target := run.Target[cell]; !math.IsNaN(target) && target != held {
+				orders[order{f.Times[f.Bars[cell]], symbol}], held = target, target
+			}
+		}
+	}
+	return orders
+}
+
+func (b *book) marks() (times []market.Time, equity []float64, err error) {
+	err = b.tx.Each(func(rows *sql.Rows) error {
+		times, equity = append(times, 0), append(equity, 0)
+		return rows.Scan(&times[len(times)-1], &equity[len(equity)-1])
+	}, "SELECT time, equity FROM marks ORDER BY time")
+	if err == nil && len(times) == 0 {
+		err = errDamaged
+	}
+	return times, equity, err
+}
+
+func returnsOf(equity []float64) []float64 {
+	returns := slices.Clone(equity[1:])
+	for i, before := range equity[:len(returns)] {
+		if before > 0 {
+			returns[i] = (returns[i] - before) / before
+		}
+	}
+	return returns
+}

@@ -1,0 +1,166 @@
+package assay
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/assay/assay/live"
+	"github.com/assay/assay/market"
+	"github.com/assay/assay/pipeline"
+	"github.com/assay/assay/report"
+	"github.com/assay/assay/result"
+	"github.com/assay/assay/split"
+	"github.com/assay/assay/study"
+	"github.com/assay/assay/trade"
+)
+
+// Predict carries the study's walk-forward on to the last finished bar, and
+// returns the weights that its backtest wants there. It shows no performance,
+// so it uses the locked dates without spending them, and counts as no try.
+func Predict(ctx context.Context, s study.Study, o Options) (*result.Prediction, error) {
+	return withLedger(ctx, s, o, (*job).predict)
+}
+
+func (j *job) predict(ctx context.Context) (*result.Prediction, error) {
+	f, warnings, err := j.finishedBars(time.Now())
+	if err != nil {
+		return nil, err
+	}
+	p, err := j.plan(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	out, err := j.fit(ctx, p.WithoutBaselines())
+	if err != nil {
+		return nil, err
+	}
+	run, later, err := j.recorded(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case run != nil:
+		out.Model = out.Model.Judged(run.Judgement)
+	}
+	if later > 0 {
+		warnings = append(warnings, laterTries(later))
+	}
+	subject := out.Strategies[0]
+	return prediction(out.Model, p.Frame, subject.Score, subject.Run, append(warnings, p.Warnings...)), nil
+}
+
+// ReadModel reads the model.json of a run's folder.
+func ReadModel(path string) (*pipeline.SavedModel, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	m, err := pipeline.ReadModel(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+// PredictWith is [Predict] for a saved model. Of the study it reads only the
+// data settings. The weights are those of an account that has followed the
+// model since its training ended.
+func PredictWith(ctx context.Context, m *pipeline.SavedModel, s study.Study, o Options) (*result.Prediction, error) {
+	own, err := study.Parse(m.Study)
+	if err != nil {
+		return nil, err
+	}
+	if s.Data.Resample == "" {
+		s.Data.Resample = own.Data.Resample
+	}
+	own.Data = s.Data
+	j, err := start(ctx, own, o)
+	if err != nil {
+		return nil, err
+	}
+	f, warnings, err := j.finishedBars(time.Now())
+	if err != nil {
+		return nil, err
+	}
+	if len(f.Times) <= m.Window {
+		return nil, fmt.Errorf("there are %d bars, and the model's features need at least %d; give a longer history", len(f.Times), m.Window+1)
+	}
+	if size := f.Calendar().String(); size != m.Interval {
+		return nil, fmt.Errorf("the model learned from %s bars, and these are %s; give bars of its size, or set data.resample", m.Interval, size)
+	}
+	bars := split.Range{To: len(f.Times)}
+	switch from, to := m.Trained(f); {
+	case to == bars.To:
+		warnings = append(warnings, fmt.Sprintf("The model learned from bars up to %s, so this signal is in sample.", m.TrainedTo))
+	case from == 0 && to == 0 && len(f.Times) < settledBars+m.Window:
+		warnings = append(warnings, "Moving averages remember their start, so on so few bars the score differs a little from the backtest's; give the whole history.")
+	case to > 0: // its own window starts once the last label is known
+		bars.From = min(to+m.Horizon, bars.To-1)
+	}
+	scorer, err := m.Scorer()
+	if err != nil {
+		return nil, err
+	}
+	scores, err := scorer.Score(f, bars)
+	if err != nil {
+		return nil, err
+	}
+	run := trade.Backtest(scores.Frame, scores.Policy, scores.Signals, scores.Trade, bars.From, bars.To)
+	r := prediction(m, f, scores.Score, run, warnings)
+	if !slices.ContainsFunc(r.Signals, func(s result.Signal) bool { return s.Score.Defined() }) {
+		return nil, fmt.Errorf("no symbol has its features defined on its last bar: each needs %d bars, with none of their values missing; see them with `assay features`", m.Window+1)
+	}
+	return r, nil
+}
+
+// settledBars is how long the slowest average of the default features takes to forget its start.
+const settledBars = 750
+
+// finishedBars returns the job's bars less any that is still open, and warns of what that and their age mean.
+func (j *job) finishedBars(now time.Time) (*market.Frame, []string, error) {
+	f, unfinished, err := live.Finished(j.data, now)
+	if err != nil {
+		return nil, nil, err
+	}
+	warnings := slices.Concat(j.data.Warnings, unfinished)
+	if age, old := live.Age(f, now); old {
+		warnings = append(warnings, fmt.Sprintf("The last bar, %s, is %s old, so the bar that this is for has passed. `assay fetch` brings a file up to date.",
+			f.When(len(f.Times)-1), ageText(age)))
+	}
+	return f, warnings, nil
+}
+
+func ageText(age time.Duration) string {
+	if age < 48*time.Hour {
+		return age.Round(time.Minute).String()
+	}
+	return report.Plural(int(age.Hours()/24), "day")
+}
+
+// prediction gives the signal of each symbol's last bar.
+func prediction(m *pipeline.SavedModel, f *market.Frame, scores []float64, run *trade.Run, warnings []string) *result.Prediction {
+	r := &result.Prediction{Format: result.Format, Command: "predict", Verdict: m.Verdict, Model: m.Fitted(), Warnings: append([]string{}, warnings...)}
+	behind := 0
+	for s, symbol := range f.Symbols {
+		cell := f.Starts[s+1] - 1
+		bar, weight := int(f.Bars[cell]), run.Target[cell]
+		if math.IsNaN(weight) { // its bars ended before trading began
+			weight = 0
+		}
+		if bar < len(f.Times)-1 {
+			behind++
+		}
+		r.Signals = append(r.Signals, result.Signal{Symbol: symbol, Time: f.When(bar), Score: result.Number(scores[cell]), Weight: result.Number(weight)})
+	}
+	if behind > 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("The last bar is missing for %s; the signal is then that of an earlier one.", report.Plural(behind, "symbol")))
+	}
+	if run.RuinedAt >= 0 {
+		r.Warnings = append(r.Warnings, "The strategy lost everything on these bars, and so holds nothing.")
+	}
+	return r
+}
