@@ -69,7 +69,7 @@ func (j *job) auditAllColumns(ctx context.Context, p *pipeline.Plan, f *market.F
 		return nil, err
 	}
 	var rest []string
-	read := append(market.Standard(), p.Columns()...)
+	read := append(exempt(f), p.Columns()...)
 	for _, c := range f.Columns {
 		if !slices.Contains(read, c.Name) {
 			rest = append(rest, c.Name)
@@ -81,12 +81,20 @@ func (j *job) auditAllColumns(ctx context.Context, p *pipeline.Plan, f *market.F
 }
 
 func (j *job) auditUsedColumns(ctx context.Context, p *pipeline.Plan) ([]result.Column, error) {
-	own := slices.DeleteFunc(p.Columns(), func(name string) bool { return slices.Contains(market.Standard(), name) })
+	own := slices.DeleteFunc(p.Columns(), func(name string) bool { return slices.Contains(exempt(p.Frame), name) })
 	columns, err := verdict.AuditColumns(ctx, p.Frame, own, j.Threads)
 	for i := range columns {
 		columns[i].Used = true
 	}
 	return columns, err
+}
+
+// exempt lists the columns that need no audit: prices, and sectors from a table, which never change.
+func exempt(f *market.Frame) []string {
+	if f.SectorNames != nil {
+		return append(market.Standard(), market.Sector)
+	}
+	return market.Standard()
 }
 
 // columnsError refuses the used columns that leak, if there are any.

@@ -32,7 +32,7 @@ func (j *job) layOut(_ context.Context, f *market.Frame) (*pipeline.Plan, error)
 	if err != nil || j.Program == nil {
 		return p, err
 	}
-	given, read := f.With(), append(market.Standard(), p.Columns()...)
+	given, read := f.With(), slices.Concat(market.Standard(), market.Descriptive(), p.Columns())
 	given.Columns = slices.DeleteFunc(given.Columns, func(c market.Column) bool { return !slices.Contains(read, c.Name) })
 	return pipeline.New(j.study, given, j.Program)
 }

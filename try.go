@@ -14,11 +14,8 @@ import (
 
 // try describes a run to the ledger.
 func (j *job) try(kind string, p *pipeline.Plan, out *pipeline.Outcome) ledger.Run {
-	// A new seed is a new run, but no way to take the same settings to another market unseen.
-	unseeded := j.study
-	unseeded.Seed = 0
 	run := ledger.Run{
-		Kind: kind, Key: hash(kind, j.identity(), scoredHash(p)), Settings: hash(unseeded.Fingerprint(), j.programName()),
+		Kind: kind, Key: hash(kind, j.identity(), scoredHash(p)), Settings: j.pool(),
 		Study: j.study.TOML(), Label: out.Strategies[0].Name + " on " + marketName(p.Frame), Files: j.study.Data.Files,
 		LastScored: j.data.LastSource(p.Frame), Times: p.Frame.Times[p.Tested.From+1 : p.Tested.To],
 		Seeds: []int64{j.study.Seed}, Checkpoints: 1, Declared: j.study.Verdict.Declared, Statistic: out.Statistic,
@@ -30,6 +27,13 @@ func (j *job) try(kind string, p *pipeline.Plan, out *pipeline.Outcome) ledger.R
 		run.Trials = append(run.Trials, ledger.Trial{Name: t.Name, Returns: t.Returns, Sharpe: stats.Sharpe(t.Returns, p.Calendar.BarsPerYear)})
 	}
 	return run
+}
+
+// pool identifies the settings. A new seed is a new run, but no way to take them to another market unseen.
+func (j *job) pool() string {
+	unseeded := j.study
+	unseeded.Seed = 0
+	return hash(unseeded.Fingerprint(), j.programName())
 }
 
 // identity tells one strategy from another, whatever the market.
@@ -44,7 +48,7 @@ func (j *job) programName() string {
 
 // scoredHash identifies the values that reach a score, whatever their symbols are called.
 func scoredHash(p *pipeline.Plan) string {
-	f, used := *p.Frame, append(market.Standard(), p.Columns()...)
+	f, used := *p.Frame, slices.Concat(market.Standard(), market.Descriptive(), p.Columns())
 	f.Symbols = nil
 	f.Columns = slices.DeleteFunc(slices.Clone(f.Columns), func(c market.Column) bool { return !slices.Contains(used, c.Name) })
 	return hash(f.Hash(), p.Tested)

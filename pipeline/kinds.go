@@ -24,23 +24,28 @@ type kind struct {
 	// work is the cost of training on one row, in passes of a network's weight
 	// over a row. Only its size matters. It is nil for a rule.
 	work       func(s study.Study, features int) float64
+	rowBytes   func(features int) int               // the memory that a fit takes for each row; nil for a rule
 	expression func(model.Settings) (string, error) // of a rule; nil for a kind that learns
 	// regresses is set if the kind forecasts the outcome even where the label has classes.
-	regresses bool
+	regresses  bool
+	categories bool // it takes a category as a feature
 }
 
 var network = kind{
-	learner: func(s study.Study) model.Learner { return net.New(s.Model, s.Features.Scale) },
-	empty:   func() model.Model { return new(net.Model) },
-	work:    func(s study.Study, features int) float64 { return net.Work(s.Model, features, s.Label.Classes()) },
+	learner:  func(s study.Study) model.Learner { return net.New(s.Model, s.Features.Scale) },
+	empty:    func() model.Model { return new(net.Model) },
+	rowBytes: func(features int) int { return 4*features + 32 },
+	work:     func(s study.Study, features int) float64 { return net.Work(s.Model, features, s.Label.Classes()) },
 }
 
 var kinds = map[string]kind{
 	"mlp": network, "rnn": network, "lstm": network, "gru": network, "tcn": network, "transformer": network,
 
 	"gbm": {
-		learner: func(s study.Study) model.Learner { return tree.New(s.Model) },
-		empty:   func() model.Model { return new(tree.Model) },
+		learner:    func(s study.Study) model.Learner { return tree.New(s.Model) },
+		empty:      func() model.Model { return new(tree.Model) },
+		rowBytes:   func(features int) int { return 2*features + 52 },
+		categories: true,
 		work: func(s study.Study, features int) float64 {
 			return 25 * float64((features+30)*s.Model.Trees*max(s.Label.Classes()-1, 1))
 		},
@@ -49,6 +54,7 @@ var kinds = map[string]kind{
 		learner:   func(s study.Study) model.Learner { return linear.Ridge{Scale: s.Features.Scale, L2: s.Model.L2} },
 		empty:     func() model.Model { return new(linear.Model) },
 		work:      func(_ study.Study, features int) float64 { return 10 * float64(features*(features+20)) },
+		rowBytes:  func(int) int { return 16 },
 		regresses: true,
 	},
 	"logistic": {
@@ -61,7 +67,11 @@ var kinds = map[string]kind{
 				s.Label.Kind = label.UpDown
 			}
 		},
-		work: func(_ study.Study, features int) float64 { return 10 * float64((features+20)*(features+50)) },
+		work: func(s study.Study, features int) float64 {
+			free := s.Label.Classes() - 1
+			return 10 * float64(free*free*(features+20)*(features+50))
+		},
+		rowBytes: func(int) int { return 16 },
 	},
 	"rule": ruleKind(rule.Custom, nil),
 	"rsi":  ruleKind(rule.RSI, func(s *study.Study) { s.Trade.StopLoss = cmp.Or(s.Trade.StopLoss, 0.05) }),
@@ -80,7 +90,7 @@ func ruleKind(expression func(model.Settings) (string, error), adapt func(*study
 	return kind{
 		learner: func(s study.Study) model.Learner { return rule.Rule{Safe: s.Model.Safe} },
 		empty:   func() model.Model { return new(rule.Rule) },
-		adapt:   adapt, expression: expression,
+		adapt:   adapt, expression: expression, categories: true,
 	}
 }
 

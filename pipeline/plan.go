@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -28,6 +29,7 @@ type Plan struct {
 	baselines []contender
 	windows   []split.Range
 	layout    layout
+	footprint footprint
 	hash      func() string
 }
 
@@ -48,17 +50,10 @@ func (e *TooFewBars) Error() string {
 // caller's business: f is all that the study may see. If program is not nil it
 // is the subject, in place of the study's model.
 func New(s study.Study, f *market.Frame, program *Program) (*Plan, error) {
-	trials, err := s.Trials()
+	p, c, trials, err := unscheduled(s, f)
 	if err != nil {
 		return nil, err
 	}
-	if err := f.Validate(); err != nil {
-		return nil, err
-	}
-	p := &Plan{Study: s, Calendar: f.Calendar(), layout: layoutOf(f), hash: sync.OnceValue(f.Hash)}
-	p.Frame, p.Warnings = Tradable(f)
-
-	c := &contenders{frame: p.Frame, features: map[string]*feature.Set{}, learned: map[string]*learned{}}
 	if program == nil {
 		p.subject, err = c.subject(trials)
 	} else {
@@ -70,6 +65,10 @@ func New(s study.Study, f *market.Frame, program *Program) (*Plan, error) {
 	if p.baselines, err = c.baselines(trials, p.subject.name); err != nil {
 		return nil, err
 	}
+	p.footprint, p.Warnings = p.footprintOf(c.all), append(p.Warnings, p.subject.unusedSector(p.Frame)...)
+	if err := p.checkMemory(); err != nil {
+		return nil, err
+	}
 	earliest := 0
 	if program != nil {
 		earliest = f.BarFrom(program.TrainedUntil + 1)
@@ -78,6 +77,17 @@ func New(s study.Study, f *market.Frame, program *Program) (*Plan, error) {
 		return nil, err
 	}
 	return p, nil
+}
+
+// unscheduled returns a plan that has no contenders or dates yet, and what they are made from.
+func unscheduled(s study.Study, f *market.Frame) (*Plan, *contenders, []study.Trial, error) {
+	trials, err := s.Trials()
+	if err = cmp.Or(err, f.Validate()); err != nil {
+		return nil, nil, nil, err
+	}
+	p := &Plan{Study: s, Calendar: f.Calendar(), layout: layoutOf(f), hash: sync.OnceValue(f.Hash)}
+	p.Frame, p.Warnings = Tradable(f)
+	return p, &contenders{frame: p.Frame, features: map[string]*feature.Set{}, learned: map[string]*learned{}}, trials, nil
 }
 
 // Tradable returns f without the opens that were copied from the previous
@@ -99,19 +109,15 @@ func openingCalendar(f *market.Frame) market.Calendar {
 
 // schedule fixes the test dates, which all trials share, and each one's folds.
 func (p *Plan) schedule(sources []*learned, earliest int) error {
-	short, calendar := &TooFewBars{Have: len(p.Frame.Times)}, openingCalendar(p.Frame)
-	stage := p.stage(p.Frame, 1)
-	for _, l := range sources {
-		warmUp, err := stage.warmUp(l.features, l.window())
-		if err != nil {
-			return err
-		}
-		short.WarmUp = max(short.WarmUp, warmUp)
+	warmUp, err := p.warmUp(sources)
+	if err != nil {
+		return err
 	}
+	short, calendar := &TooFewBars{Have: len(p.Frame.Times), WarmUp: warmUp}, openingCalendar(p.Frame)
 	for _, l := range sources {
 		s := l.study.Split.On(calendar)
 		if s.Kind == split.Single && l.study.Split.Train == 0 {
-			s.Train = max(s.Train, (short.Have-short.WarmUp)*4/5)
+			s.Train = max(s.Train, l.trainingBars(short.Have-short.WarmUp))
 		}
 		if h := l.study.Label.Horizon; s.Train < 2*(h+1) {
 			return setting.Errorf("split.train", "%d bars leave too few rows once labels of horizon %d are purged; use at least %d", s.Train, h, 2*(h+1))
@@ -134,6 +140,19 @@ func (p *Plan) schedule(sources []*learned, earliest int) error {
 	return nil
 }
 
+// warmUp returns the first bar on which every source has a row to learn from.
+func (p *Plan) warmUp(sources []*learned) (longest int, err error) {
+	stage := p.stage(p.Frame, 1)
+	for _, l := range sources {
+		warmUp, err := stage.warmUp(l.features, l.window())
+		if err != nil {
+			return 0, err
+		}
+		longest = max(longest, warmUp)
+	}
+	return longest, nil
+}
+
 // WithoutBaselines returns the same plan, but its Run trades only the subject.
 func (p *Plan) WithoutBaselines() *Plan {
 	alone := *p
@@ -143,24 +162,6 @@ func (p *Plan) WithoutBaselines() *Plan {
 
 // Years returns the length of the test.
 func (p *Plan) Years() float64 { return p.Frame.Years(p.Calendar, p.Tested.From, p.Tested.To-1) }
-
-// Work estimates the cost of one rerun of the subject, in passes of one
-// network weight over one row.
-func (p *Plan) Work() float64 {
-	const perCell = 3000 // features, a surrogate and a backtest
-	work := perCell * float64(p.Frame.Cells()) * float64(len(p.subject.trials))
-	rows := p.layout.dataset()
-	for _, l := range p.subject.sources() {
-		if l.kind.isRule() {
-			continue
-		}
-		for _, fold := range l.folds {
-			n := rows.Between(int32(fold.Train[0].From), int32(fold.Train[0].To)).Len()
-			work += float64(n) * l.kind.work(l.study, len(l.features.Names()))
-		}
-	}
-	return work
-}
 
 // Columns returns the frame's columns that any trial's features read, sorted.
 func (p *Plan) Columns() (columns []string) {

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/assay/assay/feature"
 	"github.com/assay/assay/label"
@@ -23,6 +24,12 @@ func PriceScores(f *market.Frame, scores []float64, s study.Study, bars split.Ra
 	s.Label.Kind = label.Return
 	if err := s.Label.Suits(f); err != nil {
 		return nil, err
+	}
+	scores, universe := slices.Clone(scores), f.Universe()
+	for c := range scores {
+		if universe.Excludes(c) {
+			scores[c] = math.NaN()
+		}
 	}
 	volatility := feature.Volatility(f)
 	fc := given(scores, volatility)

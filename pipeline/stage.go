@@ -39,18 +39,22 @@ type stage struct {
 	volatility []float64
 
 	features *feature.Set
-	defined  model.Dataset // the rows on which all of those are defined
+	defined  model.Dataset // the rows of the universe on which all of those are defined
+
+	labelling label.Settings
+	labels    label.Labels
 
 	source   source
 	forecast *forecast
 }
 
 func (p *Plan) stage(f *market.Frame, threads int) *stage {
-	return &stage{frame: f, layout: p.layout, threads: threads, volatility: feature.Volatility(f)}
+	return &stage{frame: f, layout: p.layout, threads: p.fitsAtOnce(threads), volatility: feature.Volatility(f)}
 }
 
 func (s *stage) forecastOf(ctx context.Context, from source) (fc *forecast, err error) {
 	if s.source != from {
+		s.source, s.forecast = nil, nil
 		if fc, err = from.forecast(ctx, s); err != nil {
 			return nil, err
 		}
@@ -59,7 +63,7 @@ func (s *stage) forecastOf(ctx context.Context, from source) (fc *forecast, err 
 	return s.forecast, ctx.Err()
 }
 
-// rows returns the rows on which every feature is defined.
+// rows returns the rows of the universe on which every feature is defined.
 func (s *stage) rows(set *feature.Set) model.Dataset {
 	if s.features == set {
 		return s.defined
@@ -67,13 +71,37 @@ func (s *stage) rows(set *feature.Set) model.Dataset {
 	s.defined = model.Dataset{} // frees the last matrix before the next is made
 	d := s.layout.dataset()
 	d.Symbols, d.Features, d.Matrix = s.frame.Symbols, set.Names(), set.Matrix(s.frame)
-	s.features, s.defined = set, keep(d, func(row int32) bool { return !slices.ContainsFunc(d.Row(row), isNaN) })
+	d.Sectors, d.Categorical = s.frame.Sectors(), set.Categorical()
+	universe := s.frame.Universe()
+	s.features, s.defined = set, keep(d, func(row int32) bool { return !universe.Excludes(int(row)) && !slices.ContainsFunc(d.Row(row), isNaN) })
 	return s.defined
+}
+
+// scorable returns the rows that a source can score. One that takes missing
+// values also gets those with gaps, once the study and the symbol have warmed up.
+func (s *stage) scorable(l *learned) model.Dataset {
+	d := s.rows(l.features)
+	if _, ok := l.learner.(model.MissingLearner); !ok {
+		return d.Windowed(l.window())
+	}
+	universe, window, meta := s.frame.Universe(), l.features.Window(), l.study.Label.Kind == label.Meta
+	return keep(d.View(s.layout.byTime), func(row int32) bool {
+		switch features := d.Row(row); {
+		case universe.Excludes(int(row)):
+			return false
+		case !slices.ContainsFunc(features, isNaN):
+			return true
+		case int(d.Bar[row]) < l.warmUp || int(row) < s.frame.Starts[d.Symbol[row]]+window || meta && math.IsNaN(primarySide(d, row)):
+			return false
+		default:
+			return slices.ContainsFunc(features, func(x float32) bool { return !isNaN(x) })
+		}
+	})
 }
 
 // labelled returns the rows that can be scored, and those of them that can be trained on.
 func (s *stage) labelled(l *learned) (scored, trained model.Dataset, unit []float64) {
-	d, settings := s.rows(l.features).Windowed(l.window()), l.study.Label
+	d, settings := s.scorable(l), l.study.Label
 	var sides []float64
 	if settings.Kind == label.Meta {
 		sides = make([]float64, s.frame.Cells())
@@ -81,7 +109,10 @@ func (s *stage) labelled(l *learned) (scored, trained model.Dataset, unit []floa
 			sides[row] = primarySide(d, row)
 		}
 	}
-	labels := label.Make(s.frame, s.volatility, sides, settings)
+	if sides != nil || settings != s.labelling {
+		s.labelling, s.labels = settings, label.Make(s.frame, s.volatility, sides, settings)
+	}
+	labels := s.labels
 	d.Weight = labels.Weight
 	d.Outcome, d.Known, d.Class, d.Classes = labels.Outcome, labels.Known, labels.Class, settings.Classes()
 	return d, keep(d, func(row int32) bool { return labels.Usable[row] }), labels.Unit

@@ -64,7 +64,7 @@ func (p *Plan) Trace(ctx context.Context, f *market.Frame, threads int, visit fu
 
 // on returns the plan moved to f, less the windows that start after its end.
 func (p *Plan) on(f *market.Frame) *Plan {
-	q := &Plan{Study: p.Study, Calendar: p.Calendar, Tested: split.Range{From: p.Tested.From, To: len(f.Times)}, layout: layoutOf(f)}
+	q := &Plan{Study: p.Study, Calendar: p.Calendar, Tested: split.Range{From: p.Tested.From, To: len(f.Times)}, layout: layoutOf(f), footprint: p.footprint}
 	q.Frame, _ = Tradable(f)
 	q.windows = slices.DeleteFunc(p.Windows(), func(w split.Range) bool { return w.From >= len(f.Times) })
 	shortened := map[*learned]*learned{}

@@ -43,20 +43,46 @@ func (c *contenders) trial(name string, s study.Study) (*trial, error) {
 	if err := cmp.Or(s.Label.Suits(c.frame), s.Trade.Suits(c.frame.Symbols), c.hasSafe(s.Model.Safe)); err != nil {
 		return nil, err
 	}
-	use := strings.Join(s.Features.Use, "\n")
-	if c.features[use] == nil {
-		if c.features[use], err = feature.Compile(s.Features.Use, c.frame); err != nil {
-			return nil, err
-		}
+	features, err := c.featuresFor(k, s.Features.Use)
+	if err != nil {
+		return nil, err
 	}
 	fitting := s
 	fitting.Trade = trade.Settings{}
 	key := fitting.Fingerprint()
 	if c.learned[key] == nil {
-		c.learned[key] = &learned{study: s, kind: k, features: c.features[use], learner: k.learner(s)}
+		c.learned[key] = &learned{study: s, kind: k, features: features, learner: k.learner(s)}
 		c.all = append(c.all, c.learned[key])
 	}
 	return &trial{name: name, source: c.learned[key], policy: c.learned[key].reading().policy(s.Trade), study: s}, nil
+}
+
+// featuresFor compiles a list of features, less any category that the kind would take for an amount.
+func (c *contenders) featuresFor(k kind, use []string) (_ *feature.Set, err error) {
+	key := strings.Join(use, "\n")
+	if c.features[key] == nil {
+		if c.features[key], err = feature.Compile(use, c.frame); err != nil {
+			return nil, err
+		}
+	}
+	if c.features[key].Categorical() == nil || k.categories {
+		return c.features[key], nil
+	}
+	if key += "\x00numbers"; c.features[key] == nil {
+		c.features[key], err = feature.CompileNumbers(use, c.frame)
+	}
+	return c.features[key], err
+}
+
+// unusedSector warns if the contender lists the sector as a feature, and cannot take it as one.
+func (c contender) unusedSector(f *market.Frame) []string {
+	for _, l := range c.sources() {
+		if all, err := feature.Compile(l.study.Features.Use, f); err == nil && !l.kind.categories && all.Categorical() != nil {
+			return []string{"Sectors have no order, so only gbm takes them as a feature, and " + l.study.Model.Kind +
+				" ran without. A network can learn them with model.sector_embedding."}
+		}
+	}
+	return nil
 }
 
 func (c *contenders) hasSafe(symbol string) error {

@@ -25,13 +25,13 @@ func (p *Plan) Unit(from, to int) Unit {
 // Run returns the statistic of each surrogate, less [Outcome.Bias]: the highest timing
 // ratio among the study's trials, everything being computed and fitted afresh. The plan,
 // which a worker keeps between units, must be of the unit's study and data.
-func (u Unit) Run(ctx context.Context, p *Plan) ([]float64, error) {
+func (u Unit) Run(ctx context.Context, p *Plan, threads int) ([]float64, error) {
 	if u.DataHash != p.hash() || u.Study.Fingerprint() != p.Study.Fingerprint() {
 		return nil, errors.New("the unit belongs to another study or other bars")
 	}
 	var statistics []float64
 	for index := u.From; index < u.To; index++ {
-		on, best := p.stage(p.Frame.Surrogate(index), 1), math.Inf(-1)
+		on, best := p.stage(p.Frame.Surrogate(index), threads), math.Inf(-1)
 		for _, t := range p.subject.trials {
 			fc, err := on.forecastOf(ctx, t.source)
 			if err != nil {

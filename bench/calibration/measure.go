@@ -137,7 +137,7 @@ func (t *tally) naive(p *pipeline.Plan, trials []pipeline.Trial, sharpes []float
 // judge gives the verdict on the last of so many runs.
 func judge(ctx context.Context, p *pipeline.Plan, statistic float64, runs int) (*result.Judgement, error) {
 	draw := func(ctx context.Context, index int) (float64, error) {
-		statistics, err := p.Unit(index, index+1).Run(ctx, p)
+		statistics, err := p.Unit(index, index+1).Run(ctx, p, 1)
 		if err != nil {
 			return 0, err
 		}
