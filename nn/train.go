@@ -23,8 +23,8 @@ type Options struct {
 
 	InOrder bool // meet the examples as the table has them, unshuffled
 
-	// Order, if set, replaces shuffling: it returns the first rows of an epoch's
-	// examples, as many as the table has, and the same whenever it is asked.
+	// Order, if set, replaces shuffling: it returns the first rows of the table's
+	// examples in an epoch's order, which is the same whenever it is asked.
 	Order func(epoch int) []int32
 
 	// Validation, if set, turns early stopping on. Of the epochs from MinEpochs

@@ -32,7 +32,7 @@ type Device interface {
 
 	// NewIndex returns a copy of row numbers, none of them negative.
 	NewIndex(rows []int32) *Index
-	// WriteIndex sets dst to as many others.
+	// WriteIndex sets dst to as many others, none above the highest that it began with.
 	WriteIndex(dst *Index, rows []int32)
 	// Shuffle permutes the index, in the same way for the same key.
 	Shuffle(index *Index, key uint64)

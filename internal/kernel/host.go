@@ -13,6 +13,10 @@ func (host) New(rows, cols int) *Matrix { return newMatrix(rows, cols) }
 
 func (host) Write(dst *Matrix, values []float32) {
 	require(len(values) == dst.shape.Rows*dst.shape.Cols && dst.colStep == 1)
+	if dst.rowStep == dst.shape.Cols {
+		copy(dst.cells, values)
+		return
+	}
 	for i := range dst.shape.Rows {
 		copy(dst.row(i), values[i*dst.shape.Cols:])
 	}
@@ -25,25 +29,22 @@ func (host) Read(values []float32, src *Matrix) {
 	}
 }
 
-func (host) NewIndex(rows []int32) *Index { return &Index{slices.Clone(rows), rowsNeeded(rows)} }
+func (host) NewIndex(rows []int32) *Index {
+	var highest uint32 // as unsigned, a negative row is above all others
+	for _, r := range rows {
+		highest = max(highest, uint32(r))
+	}
+	require(highest < math.MaxInt32)
+	return &Index{slices.Clone(rows), int(highest) + 1}
+}
 
 func (host) WriteIndex(dst *Index, rows []int32) {
 	require(len(rows) == len(dst.rows))
-	dst.need = rowsNeeded(rows)
-	copy(dst.rows, rows)
-}
-
-func rowsNeeded(rows []int32) int {
-	// Two maxima keep each from waiting on the last. As unsigned, a negative row is the highest.
-	var even, odd uint32
-	for ; len(rows) >= 2; rows = rows[2:] {
-		even, odd = max(even, uint32(rows[0])), max(odd, uint32(rows[1]))
-	}
+	need := uint32(dst.need)
 	for _, r := range rows {
-		even = max(even, uint32(r))
+		require(uint32(r) < need)
 	}
-	require(max(even, odd) < math.MaxInt32)
-	return int(max(even, odd)) + 1
+	copy(dst.rows, rows)
 }
 
 func (host) Embed(dst, vectors, ids *Matrix) {
