@@ -63,12 +63,18 @@ func (o Options) write(r *result.Result, f *market.Frame, out *pipeline.Outcome)
 		writers["predictions.csv"] = func(w io.Writer) error { return writePredictions(w, f, out.Strategies[0]) }
 		writers["trades.csv"] = func(w io.Writer) error { return writeTrades(w, f, out.Strategies[0]) }
 		if out.Model != nil {
-			writers["model.json"] = func(w io.Writer) error { return json.NewEncoder(w).Encode(out.Model) }
+			writers["model.json"] = out.Model.Judged(r.Judgement).Write
 			if m, ok := out.Model.Model.(*net.Model); ok && len(m.Names) > 0 {
 				writers["embeddings.csv"] = func(w io.Writer) error { return writeEmbeddings(w, m) }
 			}
 		}
 	}
+	return o.writeFiles(writers)
+}
+
+// writeFiles fills the Out folder, and removes what an earlier result had and this one has not.
+func (o Options) writeFiles(writers map[string]func(io.Writer) error) (err error) {
+	o.progress("Writing", 0, 0)
 	if err := os.MkdirAll(o.Out, 0o777); err != nil {
 		return err
 	}

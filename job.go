@@ -25,6 +25,11 @@ type job struct {
 	market  *ledger.Market
 }
 
+// notBars is the error for input that could not be read as bars.
+type notBars struct{ error }
+
+func (e notBars) Unwrap() error { return e.error }
+
 // start checks and reads all that a job needs, so that mistakes show before the work.
 func start(ctx context.Context, s study.Study, o Options) (*job, error) {
 	here, err := os.Getwd()
@@ -44,8 +49,9 @@ func start(ctx context.Context, s study.Study, o Options) (*job, error) {
 		j.data, err = prepare.Bars(ctx, s.Data)
 	}
 	if err != nil {
-		return nil, err
+		return nil, notBars{err}
 	}
+	o.progress("Preparing", 0, 0)
 	j.factors, err = readFactors(ctx, o.Factors)
 	return j, err
 }

@@ -85,7 +85,11 @@ func Recall(ctx context.Context, ids []int64, o Options) (_ *result.Comparison, 
 		}
 		record := result.Record{Run: listed(d.Listing), Study: d.Run.Study}
 		if d.Summary != nil && len(d.Summary.Result) > 0 {
-			if err := json.Unmarshal(d.Summary.Result, &record.Result); err != nil {
+			into := any(&record.Result)
+			if record.Command == "train" {
+				into = &record.Training
+			}
+			if err := json.Unmarshal(d.Summary.Result, into); err != nil {
 				return nil, fmt.Errorf("the result of run %d is damaged: %w", id, err)
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"github.com/assay/assay/expr"
 )
 
-var presets = map[string][]expr.Named{"compact": compact, "classic": classic, "broad": broad}
+var presets = map[string][]expr.Named{"compact": compact, "classic": classic, "raw_bar": rawBar, "broad": broad}
 
 func presetNamed(name string) []expr.Named { return presets[strings.ToLower(strings.TrimSpace(name))] }
 

@@ -88,7 +88,9 @@ func resolve(entry string, columns []string) ([]expr.Named, error) {
 		return errors.As(err, new(*expr.MissingColumnError))
 	}
 	if preset := presetNamed(entry); preset != nil {
-		return slices.DeleteFunc(slices.Clone(preset), func(n expr.Named) bool { return lacksColumn(n.Text) }), nil
+		possible := slices.DeleteFunc(slices.Clone(preset), func(n expr.Named) bool { return lacksColumn(n.Text) })
+		// Of several ways to one feature, the first that the data allows is taken.
+		return slices.CompactFunc(possible, func(a, b expr.Named) bool { return a.Name == b.Name }), nil
 	}
 	if near := expr.Misspelt(entry, slices.Sorted(maps.Keys(presets))); near != "" && lacksColumn(entry) {
 		return nil, setting.Errorf(useKey, "%q is neither a preset nor a column; did you mean %s?", entry, near)
@@ -107,7 +109,7 @@ func (s *Set) CellBytes() int { return 4*len(s.names) + 8*s.program.WholeColumns
 
 // CellSteps returns about how many simple operations each cell takes.
 func (s *Set) CellSteps() int {
-	const sorting = 30
+	const sorting = 150
 	return s.program.Steps() + sorting*s.program.WholeColumns()
 }
 

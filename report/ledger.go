@@ -69,6 +69,10 @@ func Record(w io.Writer, r result.Record, style Style) error {
 		}
 		s.gap()
 	}
+	if r.Training != nil {
+		s.training(r.Training)
+		s.gap()
+	}
 	for line := range strings.Lines(r.Study) {
 		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
 			s.text.WriteString(Printable(line) + "\n")

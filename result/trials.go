@@ -17,7 +17,7 @@ type Run struct {
 	Started  time.Time `json:"started"`
 	Trials   int       `json:"trials"`
 	Declared int       `json:"declared"`
-	// Verdict is a [Verdict], a holdout's outcome, [Leaked] or [Interrupted].
+	// Verdict is a [Verdict], a holdout's outcome, [Trained], [Leaked] or [Interrupted].
 	Verdict      string `json:"verdict"`
 	PValue       Number `json:"p_value"`
 	LedgerPValue Number `json:"ledger_p_value"` // as it stood when the run was last made
@@ -43,8 +43,9 @@ type Lock struct {
 // Record is all that the ledger shows of one run.
 type Record struct {
 	Run
-	Study  string  `json:"study"`  // as TOML
-	Result *Result `json:"result"` // nil if the run did not end with one
+	Study    string    `json:"study"`              // as TOML
+	Result   *Result   `json:"result"`             // nil if the run did not end with one
+	Training *Training `json:"training,omitempty"` // in its place, for a train
 }
 
 // Comparison is runs side by side.

@@ -25,13 +25,14 @@ type Settings struct {
 	Test  int    `toml:"test"  comment:"bars between refits; 0 for a year (intraday: three months)"`
 	// Folds gives up anchoring: appending bars then moves the edges, and with
 	// them earlier predictions.
-	Folds   int     `toml:"folds"   comment:"instead of test, this many equal windows, whose edges move as bars are added; for cpcv, the groups (6)"`
-	Embargo int     `toml:"embargo" comment:"extra bars left out between training and test, beyond the labels' own purge"`
-	Holdout float64 `toml:"holdout" comment:"last share of the dates, locked until assay holdout; 0 spends the lock for good"`
+	Folds      int     `toml:"folds"   comment:"instead of test, this many equal windows, whose edges move as bars are added; for cpcv, the groups (6)"`
+	Embargo    int     `toml:"embargo" comment:"extra bars left out between training and test, beyond the labels' own purge"`
+	TrainShare float64 `toml:"train_share" comment:"share of the bars that assay train, or a single split, learns from if train is 0"`
+	Holdout    float64 `toml:"holdout" comment:"last share of the dates, locked until assay holdout; 0 spends the lock for good"`
 }
 
 // Defaults returns an expanding walk-forward with a tenth of the dates locked.
-func Defaults() Settings { return Settings{Kind: Expanding, Holdout: 0.1} }
+func Defaults() Settings { return Settings{Kind: Expanding, TrainShare: 0.8, Holdout: 0.1} }
 
 // Validate reports the first key that is out of range.
 func (s Settings) Validate() error {
@@ -42,6 +43,7 @@ func (s Settings) Validate() error {
 		setting.Between("split.test", s.Test, 0, longest),
 		setting.Between("split.folds", s.Folds, 0, 10_000),
 		setting.Between("split.embargo", s.Embargo, 0, longest),
+		setting.Between("split.train_share", s.TrainShare, 0.05, 0.99),
 		setting.Between("split.holdout", s.Holdout, 0, 0.5),
 	)
 	switch {

@@ -45,6 +45,9 @@ func nextCommand(recipe string) string {
 	if s, err := study.Parse(recipe); err == nil && len(s.Screen.Criteria) > 0 {
 		return "screen STOCKS.csv"
 	}
+	if strings.Contains(recipe, "assay train") {
+		return "train PRICES.csv"
+	}
 	return "run PRICES.csv"
 }
 

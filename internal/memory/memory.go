@@ -30,7 +30,7 @@ func Format(bytes float64) string {
 
 // Available returns the lowest of the limits that apply.
 func Available() Limit {
-	lowest := Limit{float64(debug.SetMemoryLimit(-1)), "GOMEMLIMIT"}
+	lowest := Limit{float64(userLimit()), "GOMEMLIMIT"}
 	for _, l := range fixedLimits() {
 		if l.Bytes < lowest.Bytes {
 			lowest = l

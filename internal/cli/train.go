@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/assay/assay"
+	"github.com/assay/assay/internal/memory"
+	"github.com/assay/assay/internal/setting"
+	"github.com/assay/assay/report"
+	"github.com/assay/assay/result"
+	"github.com/assay/assay/study"
+)
+
+func (a *app) train() *cobra.Command {
+	command := &cobra.Command{
+		Use: "train [FILE...]", Short: "Fit once on one split, epoch by epoch, and diagnose the fit",
+		Long: "Fit a model on the first 80% of the unlocked bars (split.train_share), and measure it on the rest.\n" +
+			"With --label, the file is a ready-made table of features instead; give two to train on one and\n" +
+			"validate on the other.",
+		Example: "  assay train META.csv --set label.kind=updown\n  assay train prices/ --study study.toml --out results\n" +
+			"  assay train features.csv --label up --ignore next_close",
+	}
+	var (
+		o       assay.Options
+		columns assay.Columns
+		flags   = command.Flags()
+	)
+	flags.StringVar(&o.Out, "out", "", "the folder for report.html and the other files (default: no files)")
+	openFlag(command)
+	declared := flags.Int("trials", 0, "tries made on this market outside assay; sets verdict.declared")
+	flags.StringVar(&columns.Label, "label", "", "the column to predict, in a ready-made table of features")
+	flags.StringVar(&columns.LabelAs, "label-as", "", "classes or numbers (default: classes for text, or up to 10 whole numbers)")
+	flags.StringArrayVar(&columns.Ignore, "ignore", nil, "a column of the table to leave out; repeats")
+	flags.StringArrayVar(&columns.Keep, "keep", nil, "a column to use although it seems to give the label away; repeats")
+	return a.withStudy(command, func(command *cobra.Command, s study.Study) (err error) {
+		if flags.Changed("trials") {
+			s.Verdict.Declared = *declared
+		}
+		defer memory.Thrift()()
+		o, bar := a.toOpen(o), a.progress()
+		o.Threads, o.Progress = a.threads, bar.update
+		var r *result.Training
+		switch {
+		case columns.Label != "":
+			r, err = assay.TrainTable(command.Context(), s, columns, o)
+		case flags.Changed("label") || columns.LabelAs != "" || len(columns.Ignore)+len(columns.Keep) > 0:
+			err = setting.Errorf("--label", "name the column to predict; --label-as, --ignore and --keep describe a ready-made table")
+		default:
+			r, err = assay.Train(command.Context(), s, o)
+		}
+		if bar.clear(); err != nil {
+			return err
+		}
+		defer a.openReport(r.Out)
+		if a.json {
+			return a.printJSON(r)
+		}
+		return report.Training(a.stdout, r, a.style())
+	})
+}

@@ -1,0 +1,224 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/assay/assay/diagnose"
+	"github.com/assay/assay/model"
+	"github.com/assay/assay/model/net"
+	"github.com/assay/assay/model/tree"
+	"github.com/assay/assay/result"
+	"github.com/assay/assay/split"
+	"github.com/assay/assay/stats"
+	"github.com/assay/assay/study"
+)
+
+// A lesson is one trial on one split, wherever its rows came from.
+type lesson struct {
+	name              string
+	study             study.Study
+	kind              kind
+	train, validation model.Dataset
+	split             result.Split
+	classes           []string
+	zero              float32 // the outcome that parts up from down
+	warnings          []string
+	when              func(bar int) string
+	save              func(fit) *SavedModel
+
+	// These are set if there are prices.
+	closes  []float64
+	returns func(model.Model) []float64 // of trading on the validation bars
+	perYear float64
+}
+
+// divide splits as the fold says: d has the rows that can be trained on, and scored those that can be validated.
+func (l *lesson) divide(d model.Dataset, scored []int32, fold split.Fold) error {
+	tested := fold.Test[0]
+	l.train, l.validation = trainingRows(d, fold), d.View(scored).Between(int32(tested.From), int32(tested.To))
+	if l.train.Len() < 2 || l.validation.Len() == 0 {
+		return fmt.Errorf("the split leaves %d labelled rows to train on and %d to validate on; give more rows, or change split.train_share",
+			l.train.Len(), l.validation.Len())
+	}
+	first := l.train.Rows[0]
+	if !slices.ContainsFunc(l.train.Rows, func(row int32) bool {
+		return d.Classes == 0 && d.Outcome[row] != d.Outcome[first] || d.Classes > 0 && d.Class[row] != d.Class[first]
+	}) {
+		return fmt.Errorf("all %d training rows have the same label, so there is nothing to learn", l.train.Len())
+	}
+	part := func(d model.Dataset) result.Part {
+		bars := barsOf(d)
+		return result.Part{Rows: d.Len(), From: l.when(bars.From), To: l.when(bars.To - 1)}
+	}
+	purged := d.Between(int32(fold.Train[0].From), int32(tested.From)).Len() - l.train.Len()
+	l.split = result.Split{Training: part(l.train), Validation: part(l.validation), Purged: purged}
+	return nil
+}
+
+func (l *lesson) base() diagnose.Base {
+	return diagnose.NewBase(l.train, l.zero, l.study.Label.Horizon)
+}
+
+// An attempt is what came of a lesson.
+type attempt struct {
+	diagnose.Fit
+	fitted    model.Model
+	returns   []float64
+	diagnoses []result.Diagnosis
+}
+
+// fit trains the lesson's model, and measures it.
+func (l *lesson) fit(ctx context.Context, w Watch, stage string) (*attempt, error) {
+	s, base, a := l.study.Model, l.base(), &attempt{}
+	a.Learning = result.Learning{Kind: s.Kind, Inputs: l.train.Features, Layers: []result.Layer{}, Epochs: []result.Epoch{}, Dead: result.Undefined()}
+	learner := l.kind.learner(l.study)
+	w.Progress(stage, 0, 1)
+	switch one := learner.(type) {
+	case net.Learner:
+		one.Threads, one.Observer = w.Threads, l.observer(w, stage, base, &a.Learning)
+		if learner = one; s.Patience > 0 {
+			a.Watched = s.Validation
+		}
+	case tree.Learner:
+		one.Threads = w.Threads
+		if learner = one; s.TreePatience > 0 {
+			a.Watched = s.Validation
+		}
+	}
+	var err error
+	if a.fitted, err = learner.Fit(ctx, l.train, foldSeed(l.study, 0)); err != nil {
+		return nil, fmt.Errorf("fitting %s: %w", cmp.Or(l.name, s.Kind), err)
+	}
+	if m, ok := a.fitted.(*net.Model); ok {
+		const enough = 4000
+		a.Networks, a.Kept, a.Extremes = len(m.Weights), m.Curves[0].Kept, diagnose.Extremes(a.Epochs)
+		a.Dead = result.Number(m.DeadShare(diagnose.Sample(l.train, enough)))
+		for _, layer := range m.Layers() {
+			a.Layers = append(a.Layers, result.Layer{Name: layer.Name, Inputs: layer.Inputs, Units: layer.Units, Params: layer.Params})
+		}
+	}
+	a.Params, a.Classes, a.LearningRate = a.fitted.Params(), l.classes, s.LearningRate
+	a.Base = score("mean", base, base.Measure, l)
+	if l.classes != nil {
+		a.Base.Name = "majority"
+	}
+	measure := base.Measure
+	if l.kind.isRule() {
+		measure = base.MeasureRule
+	}
+	a.Model = score(cmp.Or(l.name, s.Kind), a.fitted, measure, l)
+	a.returns, a.Model.Sharpe = l.trade(a.fitted)
+	if l.kind.isRule() {
+		return a, nil
+	}
+	if !a.Model.Validation.Loss.Defined() {
+		return nil, fmt.Errorf("the loss of %s is not finite on the validation rows; %s", a.Model.Name, l.furthest())
+	}
+	a.diagnoses = append(a.Diagnoses(), diagnose.Inputs(l.train, l.closes)...)
+	return a, nil
+}
+
+// furthest names the validation input that lies furthest outside the training rows' range.
+func (l *lesson) furthest() string {
+	scaler, scaled := model.FitScaler(model.MinMax, l.train), make([]float32, len(l.train.Features))
+	text, most := "", -1.0
+	for _, row := range l.validation.Rows {
+		scaler.Apply(scaled, l.validation.Row(row))
+		for j, x := range scaled {
+			if size := math.Abs(float64(x)); size > most {
+				most, text = size, fmt.Sprintf("feature %s reaches %g at %s", l.train.Features[j], l.validation.Row(row)[j], l.when(int(l.validation.Bar[row])))
+			}
+		}
+	}
+	return text
+}
+
+// observer measures the first network after each epoch. The learner is never
+// given the validation rows, so they cannot choose when it stops, and progress
+// tells nothing of them before the try has been counted.
+func (l *lesson) observer(w Watch, stage string, base diagnose.Base, c *result.Learning) func(net.Epoch) {
+	s, meter := l.study.Model, w.Meter()
+	return func(e net.Epoch) {
+		if l.classes == nil {
+			e.Loss *= 2 // the optimiser's is half the squared error
+		}
+		if e.Member == 1 {
+			m, epoch := e.Model(), result.Epoch{Number: e.Number, BatchLoss: result.Number(e.Loss), Training: meter()}
+			validation := base.Measure(m, l.validation)
+			_, epoch.ValidationSharpe = l.trade(m)
+			epoch.ValidationLoss, epoch.ValidationAccuracy, epoch.Validation = validation.Loss, validation.Accuracy, meter()
+			training := base.Measure(m, l.train)
+			epoch.TrainingLoss, epoch.TrainingAccuracy = training.Loss, training.Accuracy
+			c.Epochs = append(c.Epochs, epoch)
+			meter() // the next pass starts here
+		}
+		w.Progress(fmt.Sprintf("%s, loss %.4f", stage, e.Loss), (e.Member-1)*s.Epochs+e.Number, s.Seeds*s.Epochs)
+	}
+}
+
+func (l *lesson) trade(m model.Model) (returns []float64, sharpe result.Number) {
+	if l.returns == nil {
+		return nil, result.Undefined()
+	}
+	returns = l.returns(m)
+	return returns, result.Number(stats.Sharpe(returns, l.perYear))
+}
+
+func score(name string, m model.Model, measure func(model.Model, model.Dataset) result.Figures, on *lesson) result.Scored {
+	return result.Scored{Name: name, Params: m.Params(), Training: measure(m, on.train), Validation: measure(m, on.validation), Sharpe: result.Undefined()}
+}
+
+// filled returns the lesson with each missing feature, which only trees take, at its training mean.
+func (l *lesson) filled() *lesson {
+	if l.train.Trainable() == nil && l.validation.Trainable() == nil {
+		return l
+	}
+	width, whole := len(l.train.Features), *l
+	sums, counts := make([]float64, width), make([]float64, width)
+	for _, row := range l.train.Rows {
+		for j, x := range l.train.Row(row) {
+			if !isNaN(x) {
+				sums[j], counts[j] = sums[j]+float64(x), counts[j]+1
+			}
+		}
+	}
+	matrix := slices.Clone(l.train.Matrix)
+	for i, x := range matrix {
+		if j := i % width; isNaN(x) {
+			matrix[i] = float32(sums[j] / max(counts[j], 1))
+		}
+	}
+	whole.train.Matrix, whole.validation.Matrix = matrix, matrix
+	return &whole
+}
+
+// baselines fits, to the lesson's own rows, the models that it has to beat.
+func (l *lesson) baselines(ctx context.Context, w Watch) (all []result.Scored, err error) {
+	names := []string{Ridge}
+	if l.classes != nil {
+		names = []string{logistic}
+	}
+	l = l.filled()
+	for _, name := range names {
+		s := l.study
+		s.Model, s.Features.Scale = model.Defaults(), model.ZScore // the scale that its default penalty is made for
+		if s.Model.Kind = name; l.name == "" && s.Fingerprint() == l.study.Fingerprint() {
+			continue
+		}
+		w.Progress("Fitting "+name, 0, 1)
+		m, err := kinds[name].learner(s).Fit(ctx, l.train, foldSeed(s, 0))
+		if err != nil {
+			return nil, fmt.Errorf("the %s baseline: %w", name, err)
+		}
+		scored := score(name, m, l.base().Measure, l)
+		if !l.kind.isRule() { // a forecast cannot be traded as a rule's stance is
+			_, scored.Sharpe = l.trade(m)
+		}
+		all = append(all, scored)
+	}
+	return all, nil
+}
