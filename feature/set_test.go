@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -136,6 +137,7 @@ var update = flag.Bool("update", false, "rewrite the tables of docs/features.md"
 
 func TestDocsListEveryFunctionAndPreset(t *testing.T) {
 	const path = "../docs/features.md"
+	otherWindows := regexp.MustCompile(`_(5|10|63|126)$`)
 	tables := map[string]string{"functions": "| Function | Value |\n|---|---|\n"}
 	for _, f := range language.Functions() {
 		tables["functions"] += fmt.Sprintf("| `%s` | %s |\n", f.Usage(), f.Doc)
@@ -143,6 +145,9 @@ func TestDocsListEveryFunctionAndPreset(t *testing.T) {
 	for name, preset := range presets {
 		tables[name] = "| Name | Expression |\n|---|---|\n"
 		for _, feature := range preset {
+			if name == "broad" && otherWindows.MatchString(feature.Name) {
+				continue
+			}
 			tables[name] += fmt.Sprintf("| `%s` | `%s` |\n", feature.Name, feature.Text)
 		}
 	}
