@@ -83,7 +83,7 @@ func verdictCheck(r *result.Result, later int) result.Check {
 }
 
 func (j *job) holdoutCheck(ctx context.Context, cut ledger.Cut) result.Check {
-	c := result.Check{Name: "holdout", Text: "It has not been opened; `assay holdout` does so, once."}
+	c := result.Check{Name: "holdout", Text: "It has not been opened."}
 	if j.ledger == nil || cut.Locked {
 		return c
 	}

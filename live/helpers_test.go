@@ -147,11 +147,11 @@ func scaled(f *market.Frame, from, to int, price, shares float64) *market.Frame 
 	for _, c := range f.Columns {
 		c.Values = slices.Clone(c.Values)
 		for cell, bar := range f.Bars {
-			if int(bar) < from || int(bar) >= to {
-				continue
-			} else if c.Name == market.Volume {
+			switch {
+			case int(bar) < from || int(bar) >= to:
+			case c.Name == market.Volume:
 				c.Values[cell] *= shares
-			} else {
+			default:
 				c.Values[cell] *= price
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/assay/assay/internal/setting"
@@ -31,8 +32,10 @@ func (a *Account) read(ctx context.Context, files []string) (d delivery, err err
 		}
 		return a.fetch(ctx, history, s)
 	}
+	var loading sync.WaitGroup
+	loading.Go(func() { _ = a.view(ctx, func(*book) error { return nil }) }) // fills the cache meanwhile; the step meets any error again
 	data, err := prepare.Bars(ctx, s)
-	if err != nil {
+	if loading.Wait(); err != nil {
 		return d, err
 	}
 	d.whole = data.Whole

@@ -160,7 +160,9 @@ func (a *app) paperRetrain() *cobra.Command {
 	command := &cobra.Command{
 		Use: "retrain NAME", Short: "Refit on recent bars; switch, or lift a halt, only if that shows an edge", Args: cobra.ExactArgs(1), PreRunE: a.fixedStudy,
 		RunE: func(command *cobra.Command, args []string) error {
-			r, err := busy(a, func(o assay.Options) (*result.Retraining, error) { return assay.RetrainPaper(command.Context(), args[0], how, o) })
+			r, err := busy(a, func(o assay.Options) (*result.Retraining, error) {
+				return assay.RetrainPaper(command.Context(), args[0], how, o)
+			})
 			if err != nil {
 				return err
 			}
