@@ -24,7 +24,7 @@ type Options struct {
 	NoLedger bool
 	Factors  []string          // files of factor returns to measure exposure to
 	Program  *pipeline.Program // an outside strategy to judge, in place of the study's model
-	// Progress is told that done steps of a stage, of at most total, are
+	// Progress is told that done steps of a stage, of at most total (0 if unknown), are
 	// finished. It may be called from any goroutine, but from one at a time.
 	Progress func(stage string, done, total int)
 }

@@ -59,6 +59,7 @@ func backtest(ctx context.Context, s study.Study, name string, table io.Reader, 
 	if err := y.Outcome(r, f, tested, out, j.factors, o.Threads); err != nil {
 		return nil, err
 	}
+	r.Repeat = j.repeat(r.Command, "--"+r.Strategies[0].Name, absolute(name)) // the subject is named after its flag
 	return r, o.write(r, f, out)
 }
 

@@ -67,6 +67,7 @@ func Judge(ctx context.Context, in Returns, o Options) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.Course, r.Repeat = y.Course(r.Times, r.Strategies[0]), in.repeat(o)
 	shared := set.Shared()
 	r.PBO, r.Diagnostics = measure.PBO(shared, o.Threads), y.Diagnostics(subject.Returns, shared)
 	if n := len(shared[0]); n < len(set.Times) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/assay/assay/feature"
+	"github.com/assay/assay/internal/gauge"
 	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/label"
 	"github.com/assay/assay/market"
@@ -72,6 +73,7 @@ func (l *learned) forecast(ctx context.Context, on *stage) (*forecast, error) {
 		k := len(l.folds) - 1 - i // the longest first, so that threads finish together
 		if fc.fits[k], err = l.fit(ctx, on.frame, trained, l.folds[k], k); err == nil {
 			l.predict(fc, fc.fits[k].model, scored, l.folds[k].Test[0])
+			gauge.Add(ctx, l.foldWork(l.folds[k]))
 		}
 		return err
 	})
@@ -87,26 +89,42 @@ func (l *learned) blank(d model.Dataset, unit []float64) *forecast {
 }
 
 func (l *learned) fit(ctx context.Context, f *market.Frame, d model.Dataset, fold split.Fold, index int) (fit, error) {
-	var rows []int32
-	for _, r := range fold.Train {
-		rows = append(rows, d.Between(int32(r.From), int32(r.To)).Before(int32(r.To)).Rows...)
-	}
-	m, err := l.learner.Fit(ctx, d.View(rows), uint64(l.study.Seed)*0x9e3779b97f4a7c15+uint64(index))
+	d = trainingRows(d, fold)
+	m, err := l.learner.Fit(ctx, d, foldSeed(l.study, index))
 	if err != nil {
 		return fit{}, fmt.Errorf("fitting %s for the window from %s: %w", l.study.Model.Kind, f.When(fold.Test[0].From), err)
 	}
-	result := fit{model: m, rows: len(rows)}
-	if len(rows) > 0 {
-		result.bars = split.Range{From: int(d.Bar[rows[0]]), To: int(d.Bar[rows[len(rows)-1]]) + 1}
+	return fit{model: m, rows: d.Len(), bars: barsOf(d)}, nil
+}
+
+// trainingRows returns the rows that a fold may learn from.
+func trainingRows(d model.Dataset, fold split.Fold) model.Dataset {
+	var rows []int32
+	for _, r := range fold.Train {
+		if known := d.Between(int32(r.From), int32(r.To)).Before(int32(r.To)).Rows; rows == nil {
+			rows = known
+		} else {
+			rows = append(rows, known...)
+		}
 	}
-	return result, nil
+	return d.View(rows)
+}
+
+func foldSeed(s study.Study, fold int) uint64 {
+	return uint64(s.Seed)*0x9e3779b97f4a7c15 + uint64(fold)
+}
+
+func barsOf(d model.Dataset) split.Range {
+	if d.Len() == 0 {
+		return split.Range{}
+	}
+	return split.Range{From: int(d.Bar[d.Rows[0]]), To: int(d.Bar[d.Rows[d.Len()-1]]) + 1}
 }
 
 // predict fills in the forecast for the rows on some bars.
 func (l *learned) predict(fc *forecast, m model.Model, d model.Dataset, bars split.Range) {
 	d = d.Between(int32(bars.From), int32(bars.To))
-	d.Outcome, d.Class = nil, nil // so that no model can read them by mistake
-	p, reading := m.Predict(d), l.reading()
+	p, reading := m.Predict(unlabelled(d)), l.reading()
 	for i, row := range d.Rows {
 		if score := float64(p.Score[i]); !math.IsInf(score, 0) {
 			fc.score[row] = score

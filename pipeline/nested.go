@@ -85,7 +85,7 @@ func (p *picks) traded(name string) Traded {
 
 func (p *picks) windows() (list []Window) {
 	for _, w := range p.list {
-		list = append(list, Window{Train: w.fit.bars, Test: w.bars, Trial: w.trial.name})
+		list = append(list, Window{Train: w.fit.bars, Test: w.bars, Trial: w.trial.name, Embargo: w.trial.study.Split.Embargo})
 	}
 	return list
 }

@@ -22,6 +22,8 @@ type Outcome struct {
 	Model      *SavedModel // of the last window; nil for a program
 	Paths      []Traded    // for split.kind = "cpcv", the last window's trial on each path
 	Splits     int         // the fits that those paths were made of
+
+	picked []pick // the subject's
 }
 
 // Traded is one strategy's record.
@@ -52,12 +54,13 @@ type Trial struct {
 type Window struct {
 	Train, Test split.Range
 	Trial       string
+	Embargo     int // the bars just before Test that split.embargo left out
 }
 
 // Replay trades the same signals afresh, from flat, over some of the tested
 // bars and only in the symbols that keep accepts. The subject is its one trial.
 func (o *Outcome) Replay(f *market.Frame, bars split.Range, keep func(symbol int) bool) *Outcome {
-	part := &Outcome{Horizon: o.Horizon, Windows: o.Windows, Model: o.Model}
+	part := &Outcome{Horizon: o.Horizon, Windows: o.Windows, Model: o.Model, picked: o.picked}
 	only := func(values []float64) []float64 {
 		kept := market.Missing(f.Cells())
 		for s := range f.Symbols {

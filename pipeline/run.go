@@ -4,14 +4,16 @@ import (
 	"context"
 	"math"
 
+	"github.com/assay/assay/internal/gauge"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/split"
 	"github.com/assay/assay/stats"
 )
 
 // Run runs the subject and its baselines on the real market. progress, if not
-// nil, is told how many of the subject's trials are done.
+// nil, is told about what share of the fitting is done.
 func (p *Plan) Run(ctx context.Context, threads int, progress func(done, of int)) (*Outcome, error) {
+	ctx = gauge.Count(ctx, p.fitWork(), progress)
 	on, out := p.stage(p.Frame, threads), &Outcome{Statistic: math.Inf(-1)}
 	compared := math.Inf(-1)
 	picks, err := p.walk(ctx, on, p.subject, func(t *trial, fc *forecast) {
@@ -23,15 +25,14 @@ func (p *Plan) Run(ctx context.Context, threads int, progress func(done, of int)
 		if out.Trials = append(out.Trials, record); record.TimingRatio > out.Statistic {
 			out.Statistic, out.Best = record.TimingRatio, traded
 		}
-		if compared = max(compared, p.compared(p.Frame, traded.Run)); progress != nil {
-			progress(len(out.Trials), len(p.subject.trials))
-		}
+		compared = max(compared, p.compared(p.Frame, traded.Run))
 	})
 	if err != nil {
 		return nil, err
 	}
 	out.Bias = out.Statistic - compared
 	out.Strategies, out.Windows = []Traded{picks.traded(p.subject.name)}, picks.windows()
+	out.picked = picks.list
 	last := picks.list[len(picks.list)-1]
 	if l, ok := last.trial.source.(*learned); ok {
 		out.Horizon = l.study.Label.Horizon

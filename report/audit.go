@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/assay/assay/result"
 )
@@ -86,7 +85,6 @@ func auditAnswer(a *result.Audit) (t tone, headline, sentence string) {
 
 // Repeat says how to make the result of an outside program again.
 func Repeat(r *result.Result) string {
-	quoted := "'" + strings.ReplaceAll(r.Program.Command, "'", `'\''`) + "'"
 	return fmt.Sprintf("To repeat it, give its study.toml and the command: `assay %s --study study.toml --command %s --trained-until %s`",
-		r.Command, quoted, r.Program.TrainedUntil)
+		r.Command, Quote(r.Program.Command), r.Program.TrainedUntil)
 }

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -55,13 +56,17 @@ type tab struct {
 	ctx context.Context
 }
 
-// open shows r's page. The test fails if the page logs, throws or fetches anything.
 func open(browser context.Context, t *testing.T, r *result.Result, width int64) tab {
 	var page bytes.Buffer
 	if err := HTML(&page, r); err != nil {
 		t.Fatal(err)
 	}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(page.Bytes()) }))
+	return show(browser, t, page.Bytes(), width)
+}
+
+// show opens a page. The test fails if the page logs, throws or fetches anything.
+func show(browser context.Context, t *testing.T, page []byte, width int64) tab {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(page) }))
 	t.Cleanup(server.Close)
 
 	var faults sync.Map
@@ -135,7 +140,7 @@ func TestInBrowser(t *testing.T) {
 	ruined := backtestResult()
 	copy(ruined.Strategies[0].Equity[2497:], []float64{0, -0.5, math.NaN()})
 	for name, r := range map[string]*result.Result{
-		"search": searchResult(), "judge": judgeResult(300), "holdout": holdoutResult(), "ruined": ruined, "thinned": runResult(50_000),
+		"search": searchResult(), "judge": judgeResult(300), "holdout": holdoutResult(), "ruined": ruined, "thinned": detailed(runResult(50_000), 1),
 	} {
 		t.Run(name, func(t *testing.T) { checkDrawn(open(browser, t, r, 360), r) })
 	}
@@ -146,6 +151,7 @@ func TestInBrowser(t *testing.T) {
 	})
 	t.Run("figures", func(t *testing.T) { checkFigures(open(browser, t, runResult(2500), 1280), runResult(2500)) })
 	t.Run("controls", func(t *testing.T) { checkControls(open(browser, t, runResult(2500), 1280), runResult(2500)) })
+	t.Run("pinch", func(t *testing.T) { checkPinch(open(browser, t, runResult(2500), 400), runResult(2500)) })
 	t.Run("printed from a dark screen", func(t *testing.T) {
 		p := open(browser, t, runResult(2500), 1280)
 		for _, media := range []string{"screen", "print"} {
@@ -164,7 +170,10 @@ func TestInBrowser(t *testing.T) {
 		if images := p.texts("img"); len(images) > 0 {
 			t.Errorf("%d images were made", len(images))
 		}
-		for _, selector := range []string{"#strategies tbody th", "#trials tbody th", ".legend span", "#pointer", ".warnings li", "pre"} {
+		for _, selector := range []string{
+			"#strategies tbody th", "#trials tbody th", ".legend span", "#pointer", ".warnings li", "pre",
+			"#importance tbody th", "#panel tbody th", "#symbols button", "#trades tbody td", ".network title", "#classes tbody th", "#exposure tbody th",
+		} {
 			if got := p.texts(selector)[0]; !strings.Contains(got, "</script><img src=x onerror=alert(1)>") {
 				t.Errorf("%s reads %q", selector, got)
 			}
@@ -181,8 +190,19 @@ func checkDrawn(p tab, r *result.Result) {
 		}
 		p.click("#log")
 	}
-	if p.ink("drawdown", 0) < 20 {
-		p.Error("the drawdown is not drawn")
+	checkSound(p)
+	if rows, bars, dots := len(p.texts("#strategies tbody tr")), len(p.texts("#windows rect")), len(p.texts(".scatter svg > circle")); rows != len(lineUp(r)) ||
+		bars != len(r.Windows) || dots != len(r.Search) {
+		p.Errorf("%d strategies, %d windows and %d trials are drawn", rows, bars, dots)
+	}
+}
+
+// checkSound holds for every page.
+func checkSound(p tab) {
+	for _, id := range eval[[]string](p, `[...document.querySelectorAll(".chart:not(#price, #dailyIC)")].map(e => e.id)`) {
+		if p.ink(id, 0) < 20 {
+			p.Errorf("the %s chart is not drawn", id)
+		}
 	}
 	if eval[bool](p, `document.documentElement.scrollWidth > innerWidth`) {
 		p.Error("the page is wider than a phone")
@@ -190,10 +210,28 @@ func checkDrawn(p tab, r *result.Result) {
 	if unnamed := p.texts("svg:not([aria-label], [aria-hidden]), [role=img]:not([aria-label])"); len(unnamed) > 0 {
 		p.Errorf("%d charts have no text alternative", len(unnamed))
 	}
-	if rows, bars, dots := len(p.texts("#strategies tbody tr")), len(p.texts(".bars rect")), len(p.texts(".scatter svg > circle")); rows != len(lineUp(r)) ||
-		bars != len(r.Windows) || dots != len(r.Search) {
-		p.Errorf("%d strategies, %d windows and %d trials are drawn", rows, bars, dots)
+}
+
+// checkPinch spreads two fingers from 20% and 30% of a chart's width to 10% and 90%.
+func checkPinch(p tab, r *result.Result) {
+	box := eval[struct{ X, Y, Width float64 }](p,
+		`{ const b = document.querySelector("#growth .u-over").getBoundingClientRect(); ({X: b.x, Y: b.y + 50, Width: b.width}) }`)
+	touch := func(kind input.DispatchTouchEventType, shares ...float64) {
+		fingers := each(shares, func(share float64) *input.TouchPoint { return &input.TouchPoint{X: box.X + share*box.Width, Y: box.Y} })
+		if _, err := chromedp.Call(p.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: fingers}); err != nil {
+			p.Fatal(err)
+		}
+		p.do()
 	}
+	touch("touchStart", 0.2, 0.3)
+	touch("touchMove", 0.1, 0.9)
+	touch("touchEnd")
+	touch("touchStart", 0.2)
+	touch("touchMove", 0.5)
+	if bar := slices.Index(r.Times, strings.Fields(p.texts("#pointer")[0])[0]); math.Abs(float64(bar)/float64(len(r.Times))-0.25) > 0.01 {
+		p.Errorf("bar %d is in the middle, want the one a quarter of the way along", bar)
+	}
+	touch("touchEnd")
 }
 
 // checkFigures reads the page as a person would, and compares it with the JSON.
@@ -207,23 +245,38 @@ func checkFigures(p tab, r *result.Result) {
 	if len(keys) != len(measures)+1 {
 		p.Fatalf("columns: %v", keys)
 	}
-	for i, text := range p.texts("#strategies td") {
-		digits, percent := strings.CutSuffix(strings.Fields(text)[0], "%")
-		_, decimals, _ := strings.Cut(digits, ".")
-		want := stored.Strategies[i/len(keys)][keys[i%len(keys)]].(float64)
-		if percent {
-			want *= 100
-		}
-		if got, err := strconv.ParseFloat(digits, 64); err != nil || math.Abs(got-want) > 0.501*math.Pow10(-len(decimals)) {
-			p.Errorf("%s of strategy %d reads %q, want %v", keys[i%len(keys)], i/len(keys), text, want)
-		}
+	var figures []result.Number
+	for _, s := range stored.Strategies {
+		figures = append(figures, each(keys, func(key string) result.Number { return result.Number(s[key].(float64)) })...)
 	}
+	p.reads("#strategies td", figures)
 	want := []string{"Too little data", r.Sentence, "0.16", "+0.12", "0.70", "Real market 0.18"}
 	if got := p.texts("h1, .sentence, .reasons .figure, .real text"); !slices.Equal(got, want) {
 		p.Errorf("got %q, want %q", got, want)
 	}
 	if bricks := len(p.texts(".histogram rect")); bricks != len(r.Null) {
 		p.Errorf("%d bricks for %d surrogates", bricks, len(r.Null))
+	}
+}
+
+// reads checks that the elements show those figures, each to its last digit.
+func (p tab) reads(selector string, want []result.Number) {
+	p.Helper()
+	texts := p.texts(selector)
+	if len(texts) != len(want) {
+		p.Fatalf("%s: %d figures, want %d", selector, len(texts), len(want))
+	}
+	for i, text := range texts {
+		digits, percent := strings.CutSuffix(strings.Fields(strings.NewReplacer(",", "", "✓", "").Replace(text))[0], "%")
+		_, decimals, _ := strings.Cut(digits, ".")
+		value := float64(want[i])
+		if percent {
+			value *= 100
+		}
+		got, err := strconv.ParseFloat(digits, 64)
+		if right := err == nil && math.Abs(got-value) <= 0.501*math.Pow10(-len(decimals)); !right && (want[i].Defined() || text != undefined) {
+			p.Errorf("%s: figure %d reads %q, want %v", selector, i, text, value)
+		}
 	}
 }
 
@@ -248,7 +301,7 @@ func checkControls(p tab, r *result.Result) {
 	expectMiddle(0.2)
 	p.click("#log")
 	expectMiddle(0.2)
-	p.click("#reset")
+	p.click("#equity .reset")
 	expectMiddle(0.5)
 
 	p.click(".series-1")

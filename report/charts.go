@@ -8,15 +8,6 @@ import (
 	"github.com/assay/assay/result"
 )
 
-// The charts here are drawn as SVG, so they need no script. Every place and size
-// is a share of the chart, counted from its lower left corner.
-
-// box is a rectangle on a chart.
-type box struct {
-	Left, Top, Width, Height float64
-	Mood                     mood
-}
-
 // histogram is the real statistic among the surrogates'.
 type histogram struct {
 	Bricks []box
@@ -63,45 +54,26 @@ func surrogateHistogram(j *result.Judgement) *histogram {
 
 // windowChart is the subject's return in each test window, and a table of every strategy's.
 type windowChart struct {
-	Bars    []windowBar
-	Ticks   []tick
-	Crowded bool // the bars are too narrow to carry their figures
-	Grid    grid
-}
-
-type windowBar struct {
-	box
-	Middle, Tip  float64
-	Period, Gain string
-	Label        string // on the axis; most are empty
+	Chart *barChart
+	Grid  grid
 }
 
 func drawWindows(r *result.Result) *windowChart {
 	if len(r.Windows) == 0 || len(r.Strategies) == 0 {
 		return nil
 	}
-	const mostLabels, mostFigures = 6, 20
-	ends := []result.Number{0}
-	for _, w := range r.Windows {
-		ends = append(ends, windowReturn(w, 0))
-	}
-	scale, n := spanOf(ends...).padded(0.12), len(r.Windows)
-	c := &windowChart{Ticks: scale.ticks(6, 100, "%"), Crowded: n > mostFigures, Grid: windowGrid(r)}
-	slot, zero := 1/float64(n), scale.at(0)
-	width, every := min(0.68*slot, 0.1), (n+mostLabels-1)/mostLabels
+	const mostLabels = 5
+	bars := make([]bar, len(r.Windows))
 	for i, w := range r.Windows {
-		change := windowReturn(w, 0)
-		bar := windowBar{Middle: (float64(i) + 0.5) * slot, Tip: zero, Period: w.From + " to " + w.To, Gain: gain(change)}
-		if change.Defined() {
-			bar.Tip = scale.at(change)
+		if bars[i] = (bar{Value: windowReturn(w, 0), Name: w.From + " to " + w.To}); i%(1+(len(bars)-1)/mostLabels) == 0 {
+			bars[i].Label = month(w.From)
 		}
-		bar.box = box{bar.Middle - width/2, max(bar.Tip, zero), width, math.Abs(bar.Tip - zero), moodOf(change)}
-		if i%every == 0 {
-			bar.Label = w.From[:min(len(w.From), len("2006-01"))]
-		}
-		c.Bars = append(c.Bars, bar)
 	}
-	return c
+	name := r.Strategies[0].Name
+	return &windowChart{Grid: windowGrid(r), Chart: drawBars(caption{
+		Title: "Window by window", Lede: "What " + name + " made in each test period. A real edge shows in most of them, not just in one or two.",
+		Alt: "The return of " + name + " in each window. The table below has the figures.",
+	}, gains, bars)}
 }
 
 func windowReturn(w result.Window, strategy int) result.Number {
@@ -127,9 +99,7 @@ func windowGrid(r *result.Result) grid {
 	for _, w := range r.Windows {
 		row := gridRow{Name: w.From + " to " + w.To}
 		for i := range r.Strategies {
-			c := figure(windowReturn(w, i), gain)
-			c.Mood = moodOf(windowReturn(w, i))
-			row.Cells = append(row.Cells, c)
+			row.Cells = append(row.Cells, change(windowReturn(w, i), gain))
 		}
 		if trained {
 			row.Cells = append(row.Cells, cell{Text: w.TrainFrom + " to " + w.TrainTo})
@@ -144,6 +114,7 @@ func windowGrid(r *result.Result) grid {
 
 // trialChart sets each trial's Sharpe ratio in sample against that out of sample, on one scale.
 type trialChart struct {
+	PBO   result.Number
 	Dots  []trialDot
 	Ticks []tick
 	Grid  grid
@@ -164,7 +135,7 @@ func drawTrials(r *result.Result) *trialChart {
 		ends = append(ends, t.InSampleSharpe, t.Sharpe)
 	}
 	scale := spanOf(ends...).padded(0.08)
-	c := &trialChart{Ticks: scale.ticks(7, 1, ""), Grid: grid{Name: "Trial", Heads: []head{
+	c := &trialChart{PBO: r.PBO, Ticks: scale.ticks(7, 1, ""), Grid: grid{Name: "Trial", Heads: []head{
 		{Title: "In sample"}, {Title: "Out of sample"}, {Title: "Tax"}, {Title: "Timing"},
 	}}}
 	for _, t := range r.Search {

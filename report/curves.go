@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -8,19 +9,39 @@ import (
 )
 
 const (
-	mostCurves = 6      // more cannot be told apart
-	mostPoints = 12_000 // a curve; daily studies keep every bar
+	mostCurves = 6       // more cannot be told apart
+	mostPoints = 12_000  // a curve; daily studies keep every bar
+	mostValues = 140_000 // in all curves, which keeps a page under 2 MB
+	mostMarks  = 3000    // trades, on all prices
 )
 
-// curves is what the page's script draws against time.
+// curves is what the page's script draws against time. A series that the result lacks is empty.
 type curves struct {
 	Bars     []int    `json:"bars"` // the place of each point among all the bars
 	Times    []string `json:"times"`
 	Equity   []curve  `json:"equity"`
-	Drawdown points   `json:"drawdown"` // the first curve's
+	Drawdown points   `json:"drawdown"`
+	Sharpe   points   `json:"sharpe"`
+	IC       points   `json:"ic"`
+	DailyIC  points   `json:"dailyIC"`
+	Prices   []marked `json:"prices"`
 
+	Window  int  `json:"-"` // of the rolling series
 	Thinned bool `json:"-"`
 	Omitted int  `json:"-"` // strategies with no curve here
+}
+
+// marked is a symbol's prices, and its trades from the weightiest down.
+type marked struct {
+	Symbol string `json:"symbol"`
+	Close  points `json:"close"`
+	Trades []mark `json:"trades"`
+}
+
+// mark is a trade's bars of entry and exit, and then its two prices, side and return.
+type mark struct {
+	Bars   [2]int `json:"b"`
+	Values points `json:"v"`
 }
 
 type curve struct {
@@ -47,38 +68,45 @@ func (p points) MarshalJSON() ([]byte, error) {
 	return append(text, ']'), nil
 }
 
-func equityCurves(times []string, entries []entry) *curves {
-	entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return len(e.Equity) != len(times) })
-	if len(times) < 2 || len(entries) == 0 {
+func timeCurves(r *result.Result, entries []entry) *curves {
+	n := len(r.Times)
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return len(e.Equity) != n })
+	if n < 2 || len(entries) == 0 {
 		return nil
 	}
-	drawn := leaders(entries, mostCurves)
-	underwater := belowPeak(drawn[0].Equity)
-	series := [][]float64{underwater}
-	for _, e := range drawn {
-		series = append(series, e.Equity)
+	drawn, course := leaders(entries, mostCurves), cmp.Or(r.Course, &result.Course{})
+	prices := slices.DeleteFunc(slices.Clone(r.Prices), func(p result.Prices) bool { return len(p.Close) != n })
+	series := slices.DeleteFunc(slices.Concat(
+		[][]float64{course.Drawdown, course.Sharpe, course.IC, course.DailyIC},
+		each(drawn, func(e entry) []float64 { return e.Equity }), each(prices, func(p result.Prices) []float64 { return p.Close }),
+	), func(values []float64) bool { return len(values) != n })
+	bars := thin(series, min(mostPoints, mostValues/len(series)))
+	kept := func(values []float64) points {
+		if len(values) != n || !slices.ContainsFunc(values, func(v float64) bool { return result.Number(v).Defined() }) {
+			return nil
+		}
+		return pick(values, bars)
 	}
-	bars := thin(series, mostPoints)
-	c := &curves{
-		Bars: bars, Times: pick(times, bars), Drawdown: pick(underwater, bars),
-		Thinned: len(bars) < len(times), Omitted: len(entries) - len(drawn),
+	return &curves{
+		Bars: bars, Times: pick(r.Times, bars), Window: course.Window, Thinned: len(bars) < n, Omitted: len(entries) - len(drawn),
+		Drawdown: kept(course.Drawdown), Sharpe: kept(course.Sharpe), IC: kept(course.IC), DailyIC: kept(course.DailyIC),
+		Equity: each(drawn, func(e entry) curve { return curve{e.Name, pick(e.Equity, bars), e} }),
+		Prices: each(prices, func(p result.Prices) marked {
+			return marked{p.Symbol, pick(p.Close, bars), marks(r.Trades, p.Symbol, mostMarks/len(prices))}
+		}),
 	}
-	for _, e := range drawn {
-		c.Equity = append(c.Equity, curve{e.Name, pick(e.Equity, bars), e})
-	}
-	return c
 }
 
-// belowPeak redraws equity against its own highest point so far, the opening 1 included.
-func belowPeak(equity []float64) []float64 {
-	below, peak := make([]float64, len(equity)), 1.0
-	for i, v := range equity {
-		if v > peak {
-			peak = v
+func marks(trades []result.Trade, symbol string, most int) []mark {
+	own := highest(slices.DeleteFunc(slices.Clone(trades), func(t result.Trade) bool { return t.Symbol != symbol }), most, weightOf)
+	slices.SortStableFunc(own, func(a, b result.Trade) int { return cmp.Compare(weightOf(b), weightOf(a)) })
+	return each(own, func(t result.Trade) mark {
+		side := 1.0
+		if t.Short {
+			side = -1
 		}
-		below[i] = v/peak - 1
-	}
-	return below
+		return mark{[2]int{t.Entry, t.Exit}, points{float64(t.EntryPrice), float64(t.ExitPrice), side, float64(t.Return)}}
+	})
 }
 
 // thin chooses at most limit bars, in order: both ends, and in each stretch of

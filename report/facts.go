@@ -26,19 +26,25 @@ func (t *topic) add(label, figure, beside, meaning string) {
 
 // diagnose returns the diagnostics that r holds. None of them gates the verdict.
 func diagnose(r *result.Result) []topic {
-	return slices.DeleteFunc([]topic{luck(r), learning(r), payoff(r)}, func(t topic) bool { return len(t.Facts) == 0 })
+	first, given := luck(r), reasons(r)
+	for _, why := range []reason{smallestReason(r), marginReason(r)} {
+		if why.Label != "" && !slices.Contains(given, why) {
+			first.add(why.Label, why.Figure, "", why.Text)
+		}
+	}
+	return slices.DeleteFunc([]topic{first, learning(r), payoff(r)}, func(t topic) bool { return len(t.Facts) == 0 })
 }
 
 func luck(r *result.Result) topic {
 	t := topic{Question: "Could the Sharpe ratio be luck?"}
 	if len(r.Strategies) > 0 {
 		subject, side := r.Strategies[0], "needs"
-		if subject.DSR > deflatedMark {
+		if subject.DSR > result.DeflatedMark {
 			side = "clears"
 		}
 		t.add("Chance Sharpe > 0 (PSR)", Probability(subject.PSR), "",
 			"The chance that the true Sharpe ratio is above 0. A rising market alone can make this high.")
-		t.add("Deflated Sharpe (DSR)", Probability(subject.DSR), fmt.Sprint(side, " ", deflatedMark),
+		t.add("Deflated Sharpe (DSR)", Probability(subject.DSR), fmt.Sprint(side, " ", result.DeflatedMark),
 			"The same chance, with the bar raised to what the luckiest of all your trials would reach.")
 	}
 	if d := r.Diagnostics; d != nil {
@@ -62,6 +68,10 @@ func learning(r *result.Result) topic {
 		t.add("Forecast IC", correlation(f.IC), tValue(f.ICT),
 			"The correlation of forecasts with what came next. If t is between -2 and 2, it could be noise.")
 		t.add("Rank IC", correlation(f.RankIC), tValue(f.RankICT), "The same on ranks, so that a few wild bars cannot carry it.")
+		if f.Across {
+			t.add("ICIR", correlation(f.ICIR), "rank: "+correlation(f.RankICIR),
+				"The mean of each date's IC over their standard deviation: how steady the skill is.")
+		}
 		if f.Rows > 0 {
 			rows := Count(f.ByLabel)
 			if 0 < f.ByWindow && f.ByWindow < f.ByLabel {
@@ -93,6 +103,9 @@ func payoff(r *result.Result) topic {
 		paid = "pays " + brief(r.Costs.BPS)
 	}
 	t.add("Break-even cost", Fixed(d.BreakEvenBPS, 1)+" bp", paid, "The trading cost that would take all of the return. A bp is 0.01%.")
+	if r.Panel != nil && len(r.Strategies) > 0 && r.Strategies[0].Trading != nil {
+		t.add("Turnover a year", tenths(r.Strategies[0].Turnover)+"×", "", "How many times the whole account is traded.")
+	}
 	if e := d.Market; e != nil {
 		t.add("Alpha a year", gain(e.Alpha), tValue(e.AlphaT), "The return that buying and holding does not explain.")
 		for _, b := range e.Betas {

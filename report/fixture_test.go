@@ -58,6 +58,12 @@ func runResult(bars int) *result.Result {
 		Study: "seed = 1\n\n[model]\nkind = \"mlp\"\n",
 	}
 	random := rand.New(rand.NewPCG(9, 0))
+	r.Course = &result.Course{}
+	peak := 1.0
+	for _, v := range r.Strategies[0].Equity {
+		peak = max(peak, v)
+		r.Course.Drawdown = append(r.Course.Drawdown, 1-v/peak)
+	}
 	for range r.Surrogates {
 		r.Null = append(r.Null, result.Number(0.3*random.NormFloat64()-0.12))
 	}
@@ -79,8 +85,46 @@ func runResult(bars int) *result.Result {
 	return r
 }
 
+// detailed gives r every part that only the page draws, with a trade on every other bar.
+func detailed(r *result.Result, symbols int) *result.Result {
+	n := len(r.Times)
+	noise := func(seed int) []float64 { return strategy("", uint64(seed), n, 0, 0.02).Equity }
+	r.Course.Window, r.Course.Sharpe, r.Course.IC, r.Course.DailyIC = 252, noise(20), noise(21), noise(22)
+	r.Course.Years = []result.Year{{Year: 2020, Months: [12]result.Number{0.01, -0.02, result.Undefined()}, Total: -0.01}}
+	r.Panel = &result.Panel{Quantiles: []result.Number{-0.02, 0, 0.03, 0.05, 0.11}}
+	for s := range symbols {
+		r.Prices = append(r.Prices, result.Prices{Symbol: fmt.Sprint("S", s), Close: noise(s)})
+		r.Panel.Symbols = append(r.Panel.Symbols, result.Symbol{Symbol: r.Prices[s].Symbol, Profit: 0.1, Trades: 3})
+	}
+	for bar := 0; bar+1 < n; bar += 2 {
+		p := r.Prices[bar/2%symbols]
+		from, to := result.Number(p.Close[bar]), result.Number(p.Close[bar+1])
+		r.Trades = append(r.Trades, result.Trade{
+			Symbol: p.Symbol, Entry: bar, Exit: bar + 1, EntryPrice: from, ExitPrice: to, Profit: to - from, Return: to/from - 1, Reason: "signal",
+		})
+	}
+	r.Hurdles = []result.Hurdle{{Tries: 1, Ratio: 0.4}, {Tries: 3, Ratio: 0.6}, {Tries: 10, Ratio: 0.8, Estimated: true}}
+	r.Diagnostics.Costs = []result.CostLevel{{Sharpe: 0.6}, {BPS: 5, Sharpe: 0.48}, {BPS: 20, Sharpe: -0.1}}
+	stretch := func(start, bars int) result.Period {
+		return result.Period{Start: start, Bars: bars, From: r.Times[start], To: r.Times[start+bars]}
+	}
+	r.Timeline = &result.Timeline{
+		Folds: []result.Fold{{Train: stretch(0, 100), Purge: stretch(100, 1), Embargo: stretch(101, 5), Test: stretch(106, 50)}}, Holdout: stretch(156, 20),
+	}
+	bins := []result.Bin{{Said: 0.4, Happened: 0.45, Rows: 50}, {Said: 0.6, Happened: 0.55, Rows: 50}}
+	r.Model = &result.Model{
+		Sampled: 100, Importance: []result.Importance{{Feature: "rsi(14)", Sway: 0.8, ICLost: result.Estimate{Value: 0.01, Low: -0.01, High: 0.03}}},
+		Classes: &result.Classes{Names: []string{"down", "up"}, Confusion: [][]int{{30, 20}, {25, 25}}, Calibration: [][]result.Bin{bins, bins}},
+		Losses:  []result.Losses{{Training: []result.Number{0.7, 0.6, 0.5}, Validation: []result.Number{result.Undefined(), 0.65, 0.7}, Kept: 2}},
+		Network: &result.Network{Inputs: []string{"rsi(14)"}, Outputs: []string{"up"}, Weights: [][][]result.Number{{{1}, {-2}}, {{0.5, -1}}}},
+	}
+	r.Repeat = "assay run --study study.toml"
+	return r
+}
+
 func searchResult() *result.Result {
-	r := runResult(2500)
+	r := detailed(runResult(2500), 2)
+	r.Diagnostics.Forecast.Across, r.Diagnostics.Forecast.ICIR = true, 0.123
 	r.Runs, r.Trials, r.PBO, r.LedgerPValue = 3, 22, 0.43, 0.936
 	r.Diagnostics.ExpectedBest, r.Diagnostics.EffectiveTrials = 0.61, 6.4
 	r.Diagnostics.Factors = &result.Exposure{Alpha: -0.004, AlphaT: -0.1, RSquared: 0.18, Bars: 2480, Betas: []result.Beta{

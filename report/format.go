@@ -60,7 +60,7 @@ func Probability(n result.Number) string {
 	if n < 0.1 || n > 0.9 {
 		decimals = 3
 	}
-	for _, mark := range []result.Number{0, passMark, deflatedMark} {
+	for _, mark := range []result.Number{0, result.PassMark, result.DeflatedMark} {
 		for math.Abs(float64(n-mark)) > 1e-9 && Fixed(n, decimals) == Fixed(mark, decimals) {
 			decimals++
 		}
@@ -88,6 +88,18 @@ func signed(figure string) string {
 }
 
 func gain(n result.Number) string { return signed(Percent(n)) }
+
+// price keeps four digits of a small price.
+func price(n result.Number) string {
+	const mostDecimals = 12
+	decimals := 2
+	for size := max(n, -n); size < 10 && decimals < mostDecimals; size *= 10 {
+		decimals++
+	}
+	return Fixed(n, decimals)
+}
+
+func tenths(n result.Number) string { return Fixed(n, 1) }
 
 func whole(n result.Number) string { return Fixed(n, 0) }
 

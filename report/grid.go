@@ -10,6 +10,7 @@ import (
 // grid is a sortable table on the page.
 type grid struct {
 	Name   string // the heading of the first column
+	Look   string // classes of the style sheet
 	Heads  []head
 	Rows   []gridRow
 	Legend bool // explain the heads below the table
@@ -19,6 +20,7 @@ type head struct{ Title, Meaning, Key string }
 
 type gridRow struct {
 	Name, Tag string
+	Link      string
 	Lead      bool
 	Cells     []cell
 }
@@ -27,6 +29,8 @@ type cell struct {
 	Text    string
 	Value   string // to sort by; empty if undefined
 	Mood    mood
+	Heat    float64  // how deeply it is shaded, from 0 to 1
+	Meter   *float64 // the length of its bar
 	Whisker *whisker
 }
 
@@ -39,6 +43,29 @@ func figure(n result.Number, format func(result.Number) string) cell {
 		c.Value = strconv.FormatFloat(float64(n), 'g', 8, 64)
 	}
 	return c
+}
+
+// change is a figure that is good above 0 and bad below.
+func change(n result.Number, format func(result.Number) string) cell {
+	c := figure(n, format)
+	c.Mood = moodOf(n)
+	return c
+}
+
+// estimates draws figures with their intervals, all on one scale.
+func estimates(list []result.Estimate, format func(result.Number) string) []cell {
+	ends := []result.Number{0}
+	for _, e := range list {
+		ends = append(ends, e.Low, e.Value, e.High)
+	}
+	scale := spanOf(ends...)
+	return each(list, func(e result.Estimate) cell {
+		c := figure(e.Value, format)
+		if e.Low.Defined() && e.High.Defined() {
+			c.Whisker = &whisker{scale.at(e.Low), scale.at(e.Value), scale.at(e.High), scale.at(0)}
+		}
+		return c
+	})
 }
 
 func moodOf(change result.Number) mood {
@@ -66,10 +93,7 @@ func strategyGrid(entries []entry) *grid {
 		ends = append(ends, e.SharpeLow, e.Sharpe, e.SharpeHigh)
 	}
 	add := func(h head, cellOf func(entry) cell) {
-		g.Heads = append(g.Heads, h)
-		for i, e := range entries {
-			g.Rows[i].Cells = append(g.Rows[i].Cells, cellOf(e))
-		}
+		g.addColumn(h, each(entries, cellOf))
 	}
 	scale := spanOf(ends...)
 	ranged := func(e entry) bool { return e.SharpeLow.Defined() && e.SharpeHigh.Defined() }
@@ -87,4 +111,15 @@ func strategyGrid(entries []entry) *grid {
 		})
 	}
 	return g
+}
+
+// addColumn adds a cell to each row, unless none of them has a figure.
+func (g *grid) addColumn(h head, cells []cell) {
+	if !slices.ContainsFunc(cells, func(c cell) bool { return c.Value != "" }) {
+		return
+	}
+	g.Heads = append(g.Heads, h)
+	for i, c := range cells {
+		g.Rows[i].Cells = append(g.Rows[i].Cells, c)
+	}
 }

@@ -35,7 +35,7 @@ var measures = []measure{
 		traded(func(t *result.Trading) result.Number { return result.Number(t.Trades) })},
 	{"Won", "The share of trades that made money.", "win_rate", 6, Percent,
 		traded(func(t *result.Trading) result.Number { return t.WinRate })},
-	{"Turnover", "How many times the account is traded in a year.", "turnover", pageOnly, func(n result.Number) string { return Fixed(n, 1) },
+	{"Turnover", "How many times the account is traded in a year.", "turnover", pageOnly, tenths,
 		traded(func(t *result.Trading) result.Number { return t.Turnover })},
 	{"Invested", "The average size of the position, long or short.", "exposure", pageOnly, Percent,
 		traded(func(t *result.Trading) result.Number { return t.Exposure })},

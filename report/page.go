@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"embed"
 	"html/template"
 	"io"
@@ -18,8 +19,12 @@ var (
 	templates embed.FS
 	//go:embed _web/report.css
 	reportCSS string
+	//go:embed _web/charts.css
+	chartsCSS string
 	//go:embed _web/report.js
 	reportJS string
+	//go:embed _web/charts.js
+	chartsJS string
 	//go:embed _web/uplot/uPlot.min.css
 	uPlotCSS string
 	//go:embed _web/uplot/uPlot.iife.min.js
@@ -30,47 +35,74 @@ var (
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	percent := func(share float64) string { return strconv.FormatFloat(100*share, 'f', 2, 64) + "%" }
-	return template.Must(template.New("page.html").Funcs(template.FuncMap{
-		"styles":  func() template.CSS { return template.CSS(uPlotCSS + reportCSS) },
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"styles":  func() template.CSS { return template.CSS(uPlotCSS + chartsCSS + reportCSS) },
 		"library": func() template.JS { return template.JS("/*! uPlot\n" + uPlotLicence + "*/\n" + uPlotJS) },
 		"script":  func() template.JS { return template.JS(reportJS) },
+		"charts":  func() template.JS { return template.JS(chartsJS) },
 		"across":  percent,
 		"up":      func(share float64) string { return percent(1 - share) },
 		// Pieces at odd places were between backticks.
 		"pieces": func(text string) []string { return strings.Split(text, "`") },
 		"odd":    func(i int) bool { return i%2 == 1 },
-		"some":   some, "count": Count, "ratio": Ratio, "percent": Percent,
+		"share":  func(v float64) string { return strconv.FormatFloat(v, 'f', 2, 64) },
+		"some":   some, "count": Count, "plural": Plural, "ratio": Ratio, "percent": Percent, "gain": gain,
+		"correlation": correlation, "tenths": tenths, "probability": Probability,
 	}).ParseFS(templates, "_web/*.html"))
 })
 
-// page is all that the templates draw. A nil or empty part leaves its section out.
+// frame is how every page begins.
+type frame struct {
+	Command, Title, Extent string
+	Summary                summary
+}
+
+// page is all that the templates draw of a result. A nil or empty part leaves its section out.
 type page struct {
-	Result        *result.Result
-	Title, Extent string
-	Summary       summary
-	Surrogates    *histogram
-	Curves        *curves
-	Strategies    *grid
-	Hindsight     string
-	Windows       *windowChart
-	Trials        *trialChart
-	Diagnostics   []topic
-	Provenance    []note
+	frame
+	Result      *result.Result
+	Surrogates  *histogram
+	Hurdle      *plot
+	Curves      *curves
+	Strategies  *grid
+	Hindsight   string
+	Windows     *windowChart
+	Months      *grid
+	Panel       *panelView
+	Trials      *trialChart
+	Timeline    *timeline
+	Model       *modelView
+	Trades      *tradeList
+	Costs       *barChart
+	Exposure    *exposure
+	Diagnostics []topic
+	Provenance  []note
 }
 
 // HTML writes r as one web page that needs no other file and no network.
-func HTML(w io.Writer, r *result.Result) error {
+func HTML(w io.Writer, r *result.Result) error { return render(w, "result", pageOf(r)) }
+
+func pageOf(r *result.Result) page {
 	entries := lineUp(r)
-	p := page{
-		Result: r, Title: title(r.Data), Extent: extent(r.Data), Summary: summarise(r),
-		Surrogates: surrogateHistogram(r.Judgement), Curves: equityCurves(r.Times, entries),
+	return page{
+		frame: frame{r.Command, title(r.Data), extent(r.Data), summarise(r)}, Result: r,
+		Surrogates: surrogateHistogram(r.Judgement), Hurdle: drawHurdle(r), Curves: timeCurves(r, entries),
 		Strategies: strategyGrid(entries), Hindsight: hindsight(r),
-		Windows: drawWindows(r), Trials: drawTrials(r),
+		Windows: drawWindows(r), Months: monthGrid(r.Course), Panel: drawPanel(r.Panel), Trials: drawTrials(r),
+		Timeline: drawTimeline(r), Model: drawModel(r.Model), Trades: listTrades(r), Costs: drawCosts(r), Exposure: drawExposure(r.Diagnostics),
 		Diagnostics: diagnose(r), Provenance: provenance(r),
 	}
+}
+
+func render(w io.Writer, name string, page any) error {
 	buffered := bufio.NewWriter(w)
-	if err := pageTemplate().Execute(buffered, p); err != nil {
+	if err := pageTemplate().ExecuteTemplate(buffered, name, page); err != nil {
 		return err
 	}
 	return buffered.Flush()
+}
+
+// IsPage reports whether text is a page that this package wrote.
+func IsPage(text []byte) bool {
+	return bytes.Contains(text, []byte(`<meta name="generator" content="assay">`))
 }

@@ -60,11 +60,11 @@ func TestControlsNeverReachTheTerminal(t *testing.T) {
 func TestAnyPartMayBeMissingAndAnyFigureUndefined(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := searchResult()
-		r.Times = r.Times[:5]
-		r.BestTrial.Equity = r.BestTrial.Equity[:5]
-		for i := range r.Strategies {
-			r.Strategies[i].Equity = r.Strategies[i].Equity[:5]
-		}
+		walk(reflect.ValueOf(r), func(v reflect.Value) {
+			if v.Kind() == reflect.Slice && v.Len() > 100 {
+				v.SetLen(5)
+			}
+		})
 		odd := rapid.SampledFrom([]float64{math.NaN(), math.Inf(1), math.Inf(-1), 0, -1, 1e300, 1e-300})
 		walk(reflect.ValueOf(r), func(v reflect.Value) {
 			switch {
@@ -101,7 +101,8 @@ func TestAFailedWriteIsReported(t *testing.T) {
 
 func TestPagesStaySmall(t *testing.T) {
 	for name, r := range map[string]*result.Result{
-		"45 years of days": runResult(11_340), "a million bars": runResult(1_000_000), "500 strategies": judgeResult(500),
+		"45 years of days": detailed(runResult(11_340), 1), "of a panel": detailed(runResult(11_340), 6), "a million bars": detailed(runResult(1_000_000), 1),
+		"500 strategies": judgeResult(500),
 	} {
 		var page strings.Builder
 		if err := HTML(&page, r); err != nil || page.Len() > 2e6 {
@@ -126,9 +127,25 @@ func TestThinningKeepsEndsAndExtremes(t *testing.T) {
 	})
 }
 
-func TestTheOpeningSumIsAPeak(t *testing.T) {
-	if got, want := belowPeak([]float64{0.5, 2, 1.5, 4}), []float64{-0.5, 0, -0.25, 0}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+func TestTheReasonsFollowTheVerdict(t *testing.T) {
+	for _, c := range []struct {
+		verdict   result.Verdict
+		statistic result.Number
+		want      string
+	}{
+		{result.Edge, 1, "p-value, Break-even cost, Over ridge"},
+		{result.Unconfirmed, 0.5, "p-value, Hurdle, Over ridge"},
+		{result.Unconfirmed, -0.1, "Break-even cost, p-value, Over ridge"},
+		{result.NoEdge, 0, "p-value, Over ridge, Smallest edge"},
+	} {
+		r := searchResult()
+		r.Verdict, r.Statistic = c.verdict, c.statistic
+		if got := strings.Join(each(reasons(r), func(why reason) string { return why.Label }), ", "); got != c.want {
+			t.Errorf("%s at %v: %s", c.verdict, c.statistic, got)
+		}
+		if text := terminal(t, r, Style{}); strings.Count(text, "Smallest edge") != 1 {
+			t.Errorf("%s should give the smallest edge once:\n%s", c.verdict, text)
+		}
 	}
 }
 
@@ -144,7 +161,7 @@ func TestSurrogatesThatTieCountAsMatches(t *testing.T) {
 }
 
 func BenchmarkHTMLOfAMillionBars(b *testing.B) {
-	r := runResult(1_000_000)
+	r := detailed(runResult(1_000_000), 1)
 	for b.Loop() {
 		if err := HTML(io.Discard, r); err != nil {
 			b.Fatal(err)

@@ -9,12 +9,6 @@ import (
 	"github.com/assay/assay/result"
 )
 
-// The marks that figures are held against. The verdict applies them; here they are only quoted.
-const (
-	passMark     = 0.05 // for a p-value
-	deflatedMark = 0.95 // for the deflated Sharpe ratio
-)
-
 // mood is how good the news is. Its values are the page's class names.
 type mood string
 
@@ -36,93 +30,33 @@ type summary struct {
 	Headline, Sentence string
 	Mood               mood
 	Reasons            []reason
-	Next               []string
+	Next, Warnings     []string
 }
-
-// reason is a figure with a sentence that says what to make of it.
-type reason struct{ Label, Figure, Text string }
 
 func summarise(r *result.Result) summary {
 	s := summary{
 		Headline: "No verdict",
 		Sentence: "These figures say what happened. Only `assay run` can test whether it was skill.",
-		Mood:     neutral,
+		Mood:     neutral, Reasons: reasons(r), Warnings: r.Warnings,
 	}
-	answer := func(name, sentence string) {
-		s.Headline, s.Sentence = capital(strings.ReplaceAll(name, "-", " ")), sentence
-		s.Mood = cmp.Or(moods[name], neutral)
-	}
+	answer := r.Command
 	switch {
 	case r.Holdout != nil:
-		answer(r.Holdout.Outcome, r.Holdout.Sentence)
-		s.Reasons = holdoutReasons(r.Holdout)
+		answer, s.Sentence = r.Holdout.Outcome, r.Holdout.Sentence
 	case r.Judgement != nil:
-		answer(string(r.Verdict), r.Sentence)
-		s.Next = r.Next
-		s.Reasons = luckReasons(r)
-	case len(r.Strategies) > 0 && r.Strategies[0].DSR.Defined() && r.Trials > 1:
-		s.Reasons = []reason{deflatedReason(r)}
+		answer, s.Sentence, s.Next = string(r.Verdict), r.Sentence, r.Next
 	}
-	if r.Margin != nil && r.Margin.Value.Defined() {
-		s.Reasons = append(s.Reasons, marginReason(*r.Margin))
+	if r.Holdout != nil || r.Judgement != nil {
+		s.Headline, s.Mood = spoken(answer), cmp.Or(moods[answer], neutral)
 	}
-	if r.Judgement != nil && r.SmallestEdge.Defined() {
-		s.Reasons = append(s.Reasons, reason{"Smallest edge", Ratio(r.SmallestEdge),
-			fmt.Sprintf("The least timing ratio that this data could have shown. This study's: %s.", Ratio(r.Statistic))})
+	if step := nextSteps[answer]; step != "" {
+		s.Next = []string{step}
 	}
 	return s
 }
 
-func luckReasons(r *result.Result) []reason {
-	ledger := fmt.Sprintf("%s, %s", Plural(r.Runs, "run"), Plural(r.Trials, "trial"))
-	switch {
-	case !r.PValue.Defined() && r.Runs == 0:
-		return nil
-	case !r.PValue.Defined():
-		return []reason{{"Tries so far", Count(r.Runs), "The ledger counts untested runs too: " + ledger + "."}}
-	case r.Runs > 1:
-		return []reason{{"p-value", Probability(r.LedgerPValue), fmt.Sprintf(
-			"How often luck does this well, given all your tries (ledger: %s). Alone it was %s. A pass is %v or less.",
-			ledger, Probability(r.PValue), passMark)}}
-	}
-	text := fmt.Sprintf("How often luck does this well; %v or less passes.", passMark)
-	if r.Runs == 1 {
-		text += " Ledger: " + ledger + "."
-	}
-	return []reason{{"p-value", Probability(r.PValue), text}}
-}
-
-func marginReason(m result.Estimate) reason {
-	meaning := "inside the noise"
-	switch {
-	case !m.Low.Defined() || !m.High.Defined():
-		return reason{"Over ridge", signed(Ratio(m.Value)), "Its Sharpe less a linear model's; too few bars to tell it from noise."}
-	case m.Low > 0:
-		meaning = "clearly better"
-	case m.High < 0:
-		meaning = "clearly worse"
-	}
-	return reason{"Over ridge", signed(Ratio(m.Value)),
-		fmt.Sprintf("Its Sharpe less a linear model's: %s (95%%: %s).", meaning, interval(m.Low, m.High))}
-}
-
-func deflatedReason(r *result.Result) reason {
-	subject, meaning := r.Strategies[0], "Luck could explain it"
-	if subject.DSR > deflatedMark {
-		meaning = "Picking the best does not explain it, though a rising market could"
-	}
-	return reason{"Deflated Sharpe", Probability(subject.DSR), fmt.Sprintf(
-		"The chance that %s beats the luckiest of %s; over %v passes. %s.",
-		subject.Name, Plural(r.Trials, "trial"), deflatedMark, meaning)}
-}
-
-func holdoutReasons(h *result.Holdout) []reason {
-	return []reason{
-		{"Locked dates", Ratio(h.TimingRatio), "The timing ratio on dates that the study had never seen."},
-		{"Backtest", Ratio(h.Backtest), "The timing ratio that the earlier dates promised."},
-		{"Noise", "±" + Ratio(h.StandardError), "How far luck alone moves the ratio in so short a time."},
-	}
-}
+// spoken turns a verdict into words.
+func spoken(verdict string) string { return capital(strings.ReplaceAll(verdict, "-", " ")) }
 
 // note is a labelled sentence about the data or the rules.
 type note struct{ Label, Text string }

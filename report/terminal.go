@@ -25,6 +25,7 @@ func Terminal(w io.Writer, r *result.Result, style Style) error {
 	s.data(r)
 	s.strategies(r)
 	s.trials(r)
+	s.quantiles(r.Panel)
 	s.verdict(answer)
 	s.diagnostics(diagnose(r))
 	s.advice(r, answer.Next)
@@ -156,6 +157,20 @@ func (s *screen) trials(r *result.Result) {
 		s.footnote(fmt.Sprintf("And %s more with worse timing.", Count(hidden)))
 	}
 	s.footnote("Sharpe on the bars it learned from, and on later ones. The gap is the overfitting tax.")
+}
+
+func (s *screen) quantiles(p *result.Panel) {
+	if p == nil || len(p.Quantiles) < 2 {
+		return
+	}
+	table := Table{Columns: []Column{{Title: "Fifth by score"}}, Rows: [][]string{append([]string{"Return a year"}, each(p.Quantiles, gain)...)}}
+	for i := range p.Quantiles {
+		table.Columns = append(table.Columns, Column{Title: Count(i + 1), Right: true})
+	}
+	table.Columns[1].Title, table.Columns[len(p.Quantiles)].Title = "Lowest", "Highest"
+	s.gap()
+	s.text.WriteString(table.text(s.Style))
+	s.footnote("What followed each fifth of a date's scores, before costs. Good scores rise to the right.")
 }
 
 func isBest(r *result.Result, t result.Trial) bool {

@@ -34,6 +34,7 @@ func TestTerminalSaysWhatMatters(t *testing.T) {
 		"search": {searchResult(), []string{
 			"best trial *", "flatters", "model.l2=0.03 model.hidden=[4] * 1.68 0.56 1.12", "And 8 more",
 			"p-value 0.936", "3 runs, 22 trials", "Alone it was 0.16", "0.61 (in 22 trials)", "(PBO) 0.43", "-0.20 to 0.45 (5 paths)", "HML -0.11",
+			"ICIR 0.123", "Turnover a year 31.5×", "Highest Return a year -2.0% 0.0% +3.0% +5.0% +11.0%",
 		}, []string{"model.l2=0.01 model.hidden=[16]"}}, // among the worst
 		"backtest": {backtestResult(), []string{"NO VERDICT", "positions"}, []string{"p-value", "Locked"}},
 		"judge":    {judgeResult(300), []string{"idea 0 ", "idea 44 ", "And 288 more", "300 trials"}, []string{"Trades", "Timing", "idea 3 "}},

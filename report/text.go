@@ -89,3 +89,14 @@ func fold(text string, width int) []string {
 	}
 	return lines
 }
+
+// Quote makes text one word of a POSIX shell's command line.
+func Quote(text string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:", r)
+	}
+	if text != "" && !strings.ContainsFunc(text, special) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

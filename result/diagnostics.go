@@ -9,6 +9,9 @@ type Diagnostics struct {
 	MinTrackRecord  Number `json:"min_track_record_years"` // to tell the Sharpe ratio from 0, at 95%
 	BreakEvenBPS    Number `json:"break_even_cost_bps"`    // the cost that would take the whole mean return
 
+	Luckiest []Hurdle    `json:"expected_best_by_trials,omitempty"` // ExpectedBest, had there been fewer or more
+	Costs    []CostLevel `json:"cost_levels,omitempty"`
+
 	Forecast *Forecast `json:"forecast,omitempty"`
 	Market   *Exposure `json:"market,omitempty"`  // against buying and holding
 	Factors  *Exposure `json:"factors,omitempty"` // against the user's factor files
@@ -47,4 +50,6 @@ type Beta struct {
 	Name  string `json:"name"`
 	Value Number `json:"beta"`
 	T     Number `json:"t"`
+	Low   Number `json:"low"` // 95% interval
+	High  Number `json:"high"`
 }

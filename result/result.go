@@ -29,17 +29,25 @@ type Result struct {
 	Search      []Trial      `json:"search,omitempty"`
 	Diagnostics *Diagnostics `json:"diagnostics,omitempty"`
 	Panel       *Panel       `json:"panel,omitempty"`
+	Model       *Model       `json:"model,omitempty"`
 	Paths       *Paths       `json:"cpcv,omitempty"`
 	Windows     []Window     `json:"windows,omitempty"`
 	Holdout     *Holdout     `json:"holdout,omitempty"`
 	Program     *Program     `json:"program,omitempty"`
 	Data        Data         `json:"data"`
 	Costs       *Costs       `json:"costs,omitempty"`
-	Study       string       `json:"-"`             // as TOML
-	Out         string       `json:"out,omitempty"` // the folder that holds the run's files
+	Study       string       `json:"-"`                // as TOML
+	Repeat      string       `json:"repeat,omitempty"` // the command that makes this result again, from Out
+	Out         string       `json:"out,omitempty"`    // the folder that holds the run's files
 
 	// Times names the bars that were scored: one for each of a strategy's Returns.
 	Times []string `json:"-"`
+
+	// These are drawn on the page, and are too bulky for the JSON.
+	Course   *Course   `json:"-"`
+	Timeline *Timeline `json:"-"`
+	Trades   []Trade   `json:"-"` // in the order in which they ended
+	Prices   []Prices  `json:"-"` // of the few symbols that made or lost the most
 }
 
 // Data says what was read and what was scored.

@@ -7,10 +7,11 @@ import (
 	"sync"
 
 	"github.com/assay/assay/internal/parallel"
+	"github.com/assay/assay/result"
 )
 
 const (
-	alpha = 0.05
+	alpha = result.PassMark
 	// drawsPerMatch is 1/alpha: that many draws allow the real statistic to be matched once.
 	drawsPerMatch = 20
 	usualDraws    = 199

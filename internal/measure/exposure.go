@@ -33,7 +33,8 @@ func (y Yardstick) Exposure(returns []float64, factors ...Series) (*result.Expos
 		RSquared: result.Number(fit.RSquared), Bars: len(returns),
 	}
 	for i, f := range factors {
-		e.Betas = append(e.Betas, result.Beta{Name: f.Name, Value: result.Number(fit.Betas[i]), T: result.Number(fit.BetaTs[i])})
+		beta, t := result.Number(fit.Betas[i]), result.Number(fit.BetaTs[i])
+		e.Betas = append(e.Betas, result.Beta{Name: f.Name, Value: beta, T: t, Low: beta - z975*beta/t, High: beta + z975*beta/t})
 	}
 	return e, nil
 }

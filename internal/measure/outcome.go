@@ -37,6 +37,7 @@ func (y Yardstick) Outcome(r *result.Result, f *market.Frame, tested split.Range
 	r.Windows, r.Paths, r.Panel = windows(f, tested, out), y.paths(f, out), y.panel(f, subject)
 	r.Warnings = slices.Concat(r.Warnings, subject.Warnings, y.doubts(subject.Run, held.Returns))
 	r.Diagnostics.BreakEvenBPS = BreakEven(subject.Run)
+	y.trading(r, f, tested, out)
 	// A market that never moves explains nothing, which is no reason to fail.
 	r.Diagnostics.Market, _ = y.Exposure(y.excess(subject.Returns), Series{Name: "market", Returns: y.excess(held.Returns)})
 	r.Warnings = append(r.Warnings, tilt(f, subject.Run, r.Diagnostics.Market)...)

@@ -17,6 +17,9 @@ import (
 // bootstrapSeed is fixed, so that no interval can be rolled again.
 const bootstrapSeed = 1
 
+// z975 is the standard errors on each side of a 95% interval.
+const z975 = 1.96
+
 // Yardstick is what all the strategies of one result are measured by.
 type Yardstick struct {
 	PerYear, Years float64
@@ -94,6 +97,7 @@ func (y Yardstick) Diagnostics(subject []float64, trials [][]float64) *result.Di
 	d := &result.Diagnostics{
 		ExpectedBest:    result.Number(stats.ExpectedMax(y.spread(), float64(y.Trials))),
 		EffectiveTrials: 1,
+		Luckiest:        y.luckiest(),
 		MinTrackRecord:  result.Number(stats.MinTrackRecord(y.excess(subject), 0) / y.PerYear),
 		BreakEvenBPS:    result.Undefined(),
 	}

@@ -5,7 +5,7 @@ export default [
   { ignores: ["uplot/"] },
   js.configs.recommended,
   {
-    files: ["report.js"],
+    files: ["report.js", "charts.js"],
     languageOptions: { sourceType: "script", globals: { ...globals.browser, uPlot: "readonly" } },
     rules: {
       eqeqeq: "error",

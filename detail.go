@@ -1,0 +1,98 @@
+package assay
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/assay/assay/internal/measure"
+	"github.com/assay/assay/pipeline"
+	"github.com/assay/assay/report"
+	"github.com/assay/assay/result"
+	"github.com/assay/assay/study"
+)
+
+// detail adds a look inside the subject's models, and the command that repeats
+// the job. The bars from holdout on are locked, or have just been opened.
+func (j *job) detail(ctx context.Context, r *result.Result, p *pipeline.Plan, out *pipeline.Outcome, holdout int) error {
+	probe, err := p.Probe(ctx, out)
+	if err != nil {
+		return err
+	}
+	r.Model, r.Repeat = measure.Model(probe, out.Model), j.repeat(r.Command, programFlags(r.Program)...)
+	if r.Timeline != nil {
+		r.Timeline.Holdout = measure.Period(j.data.Frame, holdout, len(j.data.Frame.Times))
+	}
+	return nil
+}
+
+// repeat returns the command that does the job again from its folder of results.
+// There is none for bars in memory.
+func (j *job) repeat(command string, flags ...string) string {
+	if j.Frame != nil {
+		return ""
+	}
+	return j.commandLine(append([]string{command, "--study", "study.toml"}, flags...))
+}
+
+func programFlags(p *result.Program) []string {
+	if p == nil {
+		return nil
+	}
+	return []string{"--command", p.Command, "--trained-until", p.TrainedUntil}
+}
+
+func labelFlags(c Columns) []string {
+	flags := []string{"--label", c.Label}
+	if c.LabelAs != "" {
+		flags = append(flags, "--label-as", c.LabelAs)
+	}
+	for _, name := range c.Ignore {
+		flags = append(flags, "--ignore", name)
+	}
+	for _, name := range c.Keep {
+		flags = append(flags, "--keep", name)
+	}
+	return flags
+}
+
+// repeat returns the command that judges the same returns again.
+func (in Returns) repeat(o Options) string {
+	words := []string{"judge", absolute(in.Path)}
+	if in.Trials > 0 {
+		words = append(words, "--trials", fmt.Sprint(in.Trials))
+	}
+	if in.Values != "" {
+		words = append(words, "--values", in.Values)
+	}
+	if in.BarsPerYear > 0 {
+		words = append(words, "--bars-per-year", fmt.Sprint(in.BarsPerYear))
+	}
+	s := study.Default()
+	defaults := s.Keys()
+	s.Data.Settings, s.Data.Files = in.Read, nil
+	for i, key := range s.Keys() {
+		if key.Value != defaults[i].Value {
+			words = append(words, "--set", key.Name+"="+key.Value)
+		}
+	}
+	return o.commandLine(words)
+}
+
+func (o Options) commandLine(words []string) string {
+	for _, path := range o.Factors {
+		words = append(words, "--factors", absolute(path))
+	}
+	for i, word := range words {
+		words[i] = report.Quote(word)
+	}
+	return "assay " + strings.Join(words, " ")
+}
+
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		return whole
+	}
+	return path
+}
