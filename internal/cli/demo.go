@@ -16,10 +16,11 @@ func (a *app) demo() *cobra.Command {
 	command := &cobra.Command{
 		Use: "demo", Short: "Run the default study on a real market, and on one with a planted edge",
 		Long:    "Run the default study on a real market, and on one with a planted edge.\nIt needs no files or network, and leaves your ledger alone.",
-		Example: "  assay demo\n  assay demo --out demo-reports",
+		Example: "  assay demo\n  assay demo --open",
 		Args:    cobra.NoArgs,
 	}
 	out := command.Flags().String("out", "", "write each market's report and files under this folder")
+	openFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		s := study.Default()
 		if err := a.override(command, &s); err != nil {
@@ -29,6 +30,7 @@ func (a *app) demo() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		*out = a.toOpen(assay.Options{Out: *out}).Out
 		results := map[string]*result.Result{}
 		for _, m := range markets {
 			o := assay.Options{Frame: m.Frame, NoLedger: true}
@@ -46,6 +48,7 @@ func (a *app) demo() *cobra.Command {
 					return err
 				}
 			}
+			a.openReport(r.Out)
 			a.say("\n")
 		}
 		if a.json {

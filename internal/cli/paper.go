@@ -92,6 +92,7 @@ func halted(account string, h *result.Halt) error {
 func (a *app) paperStep() *cobra.Command {
 	return a.withAccount(&cobra.Command{
 		Use: "step NAME [FILE...]", Short: "Trade the bars that have finished since the last step", Args: cobra.MinimumNArgs(1),
+		Example: "  assay paper step meta",
 		Long: "Trade the bars that have finished since the last step: those in FILE, or else those of the account's own source.\n" +
 			"It is safe to call at any time, and exits with status 3 while the account is halted.",
 	}, func(command *cobra.Command, account *live.Account, files []string) error {
@@ -113,6 +114,7 @@ func (a *app) showStep(step *result.Step, failure error) error {
 func (a *app) paperRun() *cobra.Command {
 	return a.withAccount(&cobra.Command{
 		Use: "run NAME [FILE...]", Short: "Step on the market's schedule until stopped or halted", Args: cobra.MinimumNArgs(1),
+		Example: "  assay paper run meta",
 	}, func(command *cobra.Command, account *live.Account, files []string) error {
 		first := true
 		last, err := account.Run(command.Context(), func(step *result.Step, err error) {
@@ -135,7 +137,7 @@ func (a *app) paperRun() *cobra.Command {
 }
 
 func (a *app) paperStatus() *cobra.Command {
-	command := &cobra.Command{Use: "status NAME", Short: "Compare an account with its backtest and its limits", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{Use: "status NAME", Short: "Compare an account with its backtest and its limits", Args: cobra.ExactArgs(1), Example: "  assay paper status meta"}
 	out := command.Flags().String("out", "assay-out", "the folder for the page, paper-NAME.html")
 	return a.withAccount(command, func(command *cobra.Command, account *live.Account, _ []string) error {
 		status, err := account.Status(command.Context())
@@ -159,6 +161,7 @@ func (a *app) paperRetrain() *cobra.Command {
 	var how assay.Retrain
 	command := &cobra.Command{
 		Use: "retrain NAME", Short: "Refit on recent bars; switch, or lift a halt, only if that shows an edge", Args: cobra.ExactArgs(1), PreRunE: a.fixedStudy,
+		Example: "  assay paper retrain meta",
 		RunE: func(command *cobra.Command, args []string) error {
 			r, err := busy(a, func(o assay.Options) (*result.Retraining, error) {
 				return assay.RetrainPaper(command.Context(), args[0], how, o)
@@ -198,6 +201,7 @@ func (a *app) paperReplay() *cobra.Command {
 func (a *app) paperList() *cobra.Command {
 	return &cobra.Command{
 		Use: "list", Short: "List the paper accounts", Args: cobra.NoArgs,
+		Example: "  assay paper list",
 		RunE: func(command *cobra.Command, _ []string) error {
 			list, err := live.List(command.Context(), live.Env{})
 			if err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay/assay/internal/gate"
+	"github.com/assay/assay/internal/gauge"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/report"
 )
@@ -35,6 +36,8 @@ type app struct {
 	threads        int
 	seed           int64
 	sets           []string
+	open           bool // the command has --open, and it was given
+	bar            *progress
 	started        bool // the arguments were accepted and a command began
 	printed        bool // its one JSON object is out
 }
@@ -44,8 +47,6 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{stdout: stdout, stderr: stderr}
 	root := a.root()
 	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
@@ -85,12 +86,16 @@ func (a *app) root() *cobra.Command {
 				return err
 			}
 			a.started = true
+			a.open, _ = command.Flags().GetBool("open") // false if it has no such flag
+			command.SetContext(gauge.Watched(command.Context(), a.progress().update))
 			if a.threads > 0 {
 				runtime.GOMAXPROCS(min(a.threads, runtime.NumCPU()))
 			}
 			return setting.Between("--threads", a.threads, 0, 4096)
 		},
 	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
 	if build, ok := debug.ReadBuildInfo(); ok {
 		root.Version = build.Main.Version
 	}
@@ -107,10 +112,12 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(c)
 		}
 	}
-	group("Studies", a.demo(), a.initStudy(), a.run(), a.audit(), a.trials(), a.holdout())
+	group("Studies", a.demo(), a.initStudy(), a.run(), a.train(), a.audit(), a.trials(), a.holdout(), a.export())
+	group("Trading on paper", a.predict(), a.paper())
 	group("Data", a.fetch(), a.inspect(), a.convert(), a.synth(), a.features())
 	group("Without price history", a.screen())
 	group("Other people's strategies", a.backtest(), a.judge())
+	complete(root)
 	return root
 }
 

@@ -40,6 +40,7 @@ func resultFlags(command *cobra.Command, defaultFolder string) *assay.Options {
 	var o assay.Options
 	command.Flags().StringVar(&o.Out, "out", "", "the folder for report.html and the other files (default: "+defaultFolder+")")
 	command.Flags().StringArrayVar(&o.Factors, "factors", nil, "a file of factor returns, such as Fama and French's, to measure exposure to; repeats")
+	openFlag(command)
 	return &o
 }
 
@@ -61,9 +62,10 @@ func (a *app) work(o assay.Options, job func(assay.Options) (*result.Result, err
 
 // show does a job and prints its result.
 func (a *app) show(o assay.Options, job func(assay.Options) (*result.Result, error)) (*result.Result, error) {
-	r, err := a.work(o, job)
+	r, err := a.work(a.toOpen(o), job)
 	if err != nil {
 		return nil, err
 	}
+	defer a.openReport(r.Out)
 	return r, a.printResult(r)
 }

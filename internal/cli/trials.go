@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -19,32 +20,54 @@ func (a *app) trials() *cobra.Command {
 	command := &cobra.Command{
 		Use: "trials [FILE...]", Short: "List, show and compare the runs in the ledger",
 		Long:    "List the runs in the ledger and the locked dates: all of them, or those of the series in the files.",
-		Example: "  assay trials\n  assay trials META.csv\n  assay trials show 3\n  assay trials compare 3 5",
+		Example: "  assay trials\n  assay trials META.csv --open\n  assay trials show 3\n  assay trials compare 3 5",
 		Args:    cobra.ArbitraryArgs,
-		RunE: func(command *cobra.Command, files []string) error {
-			s := study.Default(files...)
-			if err := a.override(command, &s); err != nil {
-				return err
-			}
-			found, err := assay.Trials(command.Context(), s.Data.Settings, assay.Options{})
-			if err != nil {
-				return err
-			}
-			return a.print(found, func() error { return report.Ledger(a.stdout, found, a.style()) })
-		},
 	}
+	listPage := a.comparisonFlags(command)
+	command.RunE = func(command *cobra.Command, files []string) error {
+		s := study.Default(files...)
+		if err := a.override(command, &s); err != nil {
+			return err
+		}
+		found, err := assay.Trials(command.Context(), s.Data.Settings, assay.Options{})
+		if err != nil {
+			return err
+		}
+		if err := a.print(found, func() error { return report.Ledger(a.stdout, found, a.style()) }); err != nil {
+			return err
+		}
+		return listPage(func() (*result.Comparison, error) {
+			return assay.Recall(command.Context(), latest(found.Runs), assay.Options{})
+		})
+	}
+	compare := &cobra.Command{
+		Use: "compare ID ID...", Short: "Put runs side by side, with the keys that differ", Args: cobra.MinimumNArgs(2),
+		Example: "  assay trials compare 3 5\n  assay trials compare 3 5 8 --open",
+	}
+	comparePage := a.comparisonFlags(compare)
+	compare.RunE = recalling(func(c *result.Comparison) error {
+		if err := a.print(c, func() error { return report.Comparison(a.stdout, c, a.style()) }); err != nil {
+			return err
+		}
+		return comparePage(func() (*result.Comparison, error) { return c, nil })
+	})
 	command.AddCommand(&cobra.Command{
 		Use: "show ID", Short: "Show a run's result and study", Args: cobra.ExactArgs(1),
+		Example: "  assay trials show 3",
 		RunE: recalling(func(c *result.Comparison) error {
 			return a.print(c.Runs[0], func() error { return report.Record(a.stdout, c.Runs[0], a.style()) })
 		}),
-	}, &cobra.Command{
-		Use: "compare ID ID...", Short: "Put runs side by side, with the keys that differ", Args: cobra.MinimumNArgs(2),
-		RunE: recalling(func(c *result.Comparison) error {
-			return a.print(c, func() error { return report.Comparison(a.stdout, c, a.style()) })
-		}),
-	})
+	}, compare)
 	return command
+}
+
+// latest returns the numbers of as many runs as a page can hold, oldest first.
+func latest(newestFirst []result.Run) (ids []int64) {
+	const most = 200
+	for _, r := range slices.Backward(newestFirst[:min(len(newestFirst), most)]) {
+		ids = append(ids, r.ID)
+	}
+	return ids
 }
 
 // recalling returns a command that shows the runs whose numbers are its arguments.

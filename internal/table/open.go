@@ -16,6 +16,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/assay/assay/internal/gauge"
 )
 
 // Open reads the file at path. It returns one table, or one for each member of
@@ -72,6 +74,7 @@ type meter struct {
 	ctx        context.Context
 	read, size int64
 	outer      *meter
+	stored     bool // it reads a file itself, not what that unpacks to
 }
 
 func (m *meter) Read(p []byte) (int, error) {
@@ -79,6 +82,9 @@ func (m *meter) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := m.Reader.Read(p)
+	if m.stored {
+		gauge.Add(m.ctx, float64(n))
+	}
 	const unsuspected = 64 << 20
 	switch m.read += int64(n); {
 	case m.read > MaxBytes:
@@ -130,7 +136,7 @@ func (in input) unpack(ctx context.Context, o Options) ([]*Table, error) {
 	if len(in.packing) > deepest {
 		return nil, errors.New("archives are nested too deeply; unpack it first")
 	}
-	counted := &meter{Reader: in.stream, ctx: ctx, size: in.size, outer: in.outer}
+	counted := &meter{Reader: in.stream, ctx: ctx, size: in.size, outer: in.outer, stored: in.file != nil}
 	buffered := bufio.NewReaderSize(counted, 32<<10)
 	in.stream = buffered
 	start, _ := buffered.Peek(16) // a failure comes back with the next read

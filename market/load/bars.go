@@ -12,6 +12,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/assay/assay/internal/gauge"
 	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/internal/table"
 	"github.com/assay/assay/market"
@@ -23,6 +24,7 @@ type Data struct {
 	Sources  []Source
 	Warnings []string
 	Suspects []Suspect // gaps that look like undeclared splits; only [Survey] returns any
+	RawClose []float64 // each cell's close before adjusting; nil if that changed none
 }
 
 // Bars reads the files of s, adjusted for splits and dividends where they say
@@ -77,6 +79,8 @@ func readFiles(ctx context.Context, s Settings) (*rawBars, error) {
 	if err != nil {
 		return nil, err
 	}
+	ctx, end := gauge.Stage(ctx, "Reading", sizeOf(paths))
+	defer end()
 	files := make([][]*file, len(paths))
 	var sweeper table.Sweeper
 	err = parallel.For(ctx, 0, len(paths), func(i int) error {

@@ -74,6 +74,16 @@ func find(pattern string) ([]string, error) {
 	return files, nil
 }
 
+// sizeOf sums the bytes of those files that can be found; reading will report the rest.
+func sizeOf(paths []string) (size float64) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			size += float64(info.Size())
+		}
+	}
+	return size
+}
+
 // datedName matches the name of one piece of a symbol's history: BTCUSDT-5m-2025-01.
 var datedName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(.*?\pL.*?)([-_ ]\d+(s|m|min|h|d|w|mo))?([-_ ](19|20)\d\d([-_]?[01]\d([-_]?[0-3]\d)?)?)+$`)
