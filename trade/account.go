@@ -34,6 +34,7 @@ type Account struct {
 type Position struct {
 	Stance, Share float64 // of the last order
 	Unsized       float64 // its Share before [Managed] sized it
+	Period        int     // of the last scheduled decision that it took part in
 	Target        float64 // the weight wanted: Stance times Share, or 0 if that is ruled out
 	Pending       bool    // Target has changed, and will be traded at the symbol's next bar
 	Stopped       bool    // a stop or profit target was hit, and Stance has not left that side since

@@ -1,6 +1,7 @@
 package trade
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/assay/assay/market"
@@ -25,7 +26,6 @@ type managed struct {
 // Memory is what a [Managed] policy keeps in its account.
 type Memory struct {
 	Started bool // it has placed an order
-	Period  int  // of the last decision
 	Risk    Risk
 }
 
@@ -33,12 +33,8 @@ func (m *managed) Decide(orders []Order, now market.Time, quotes []Quote, a *Acc
 	if m.TargetVolatility > 0 {
 		a.Memory.Risk.observe(now, a.Equity)
 	}
-	if m.period != nil {
-		period := m.period(a.Bar, now)
-		if a.Memory.Started && period == a.Memory.Period {
-			return orders
-		}
-		a.Memory.Period = period
+	if m.period != nil && !a.due(m.period(a.Bar, now), quotes) {
+		return orders
 	}
 	wanted := m.wanted(now, quotes, a)
 	if m.Sizing == InverseVolatility {
@@ -109,7 +105,7 @@ func spreadRisk(orders []Order, quotes []Quote, bySide bool) {
 		if !bySide {
 			return 0
 		}
-		return int(o.Stance) + 1
+		return cmp.Compare(o.Stance, 0) + 1
 	}
 	for i, o := range orders {
 		if v := quotes[i].Volatility; v > 0 {

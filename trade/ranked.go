@@ -29,11 +29,13 @@ func (r *ranked) Decide(orders []Order, _ market.Time, quotes []Quote, a *Accoun
 	slices.SortFunc(byScore, func(i, j int) int { return cmp.Or(cmp.Compare(quotes[j].Score, quotes[i].Score), i-j) })
 	slots, sides := r.slots(len(byScore) + away.all)
 	stances := make([]float64, len(quotes))
-	r.choose(stances, 1, slots-away.long, byScore, quotes, a)
+	long, short := slots-away.long, 0
 	if r.Short {
-		slices.Reverse(byScore)
-		r.choose(stances, -1, slots-away.short, byScore, quotes, a)
+		short = slots - away.short
 	}
+	r.choose(stances, 1, long, short > 0, byScore, quotes, a)
+	slices.Reverse(byScore)
+	r.choose(stances, -1, short, long > 0, byScore, quotes, a)
 	for i := range quotes {
 		p, share := &a.Positions[quotes[i].Symbol], 0.0
 		if p.Listed {
@@ -58,10 +60,11 @@ func (r *ranked) slots(n int) (slots, sides int) {
 
 // choose fills free slots on one side: first with holdings that are still inside
 // the buffer, then from the best. A score that equals the worst says nothing
-// about its symbol, so it earns a place only if there is room for all.
-func (r *ranked) choose(stances []float64, side float64, free int, order []int, quotes []Quote, a *Account) {
+// about its symbol, so it earns a place only if there is room for all and the
+// other side has no slot to fill.
+func (r *ranked) choose(stances []float64, side float64, free int, contested bool, order []int, quotes []Quote, a *Account) {
 	worst, reach := quotes[order[len(order)-1]].Score, int(float64(free)*(1+r.Buffer)+1e-9)
-	crowded := r.Short || len(order) > free
+	crowded := contested || len(order) > free
 	for _, incumbents := range []bool{true, false} {
 		for rank, i := range order {
 			score := quotes[i].Score

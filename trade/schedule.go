@@ -30,3 +30,23 @@ func scheduleOf(name string) (schedule, error) {
 	}
 	return nil, setting.Errorf("trade.rebalance", "%q is not known; give a number of bars, or daily, weekly, monthly, quarterly or yearly", name)
 }
+
+// due reports whether to decide on this bar, and if so notes who takes part.
+// That is on a period's first bar, and again when a tenth of a bar's symbols have
+// missed the decision: else stocks beside a coin that trades on Sundays would
+// miss every week's. A few that are back from a halt wait for the next period.
+func (a *Account) due(period int, quotes []Quote) bool {
+	late := 0
+	for i := range quotes {
+		if a.Positions[quotes[i].Symbol].Period != period {
+			late++
+		}
+	}
+	if a.Memory.Started && 10*late < len(quotes) {
+		return false
+	}
+	for i := range quotes {
+		a.Positions[quotes[i].Symbol].Period = period
+	}
+	return true
+}

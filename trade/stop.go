@@ -45,7 +45,9 @@ func (p *Position) follow(q *Quote, bar int) {
 		p.Ranges = min(p.Ranges+1, period)
 		p.TrueRange += (max(high, p.Close) - min(low, p.Close) - p.TrueRange) / float64(p.Ranges)
 	}
-	p.Close = q.Close
+	if p.Close = q.Close; p.EntryRange == 0 { // it was entered before any range was known
+		p.EntryRange = p.TrueRange
+	}
 	switch {
 	case p.EntryBar == bar && !q.hasOpen(): // it was entered at the close
 	case p.Shares > 0:
