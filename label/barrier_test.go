@@ -84,3 +84,11 @@ func TestRelativeLabels(t *testing.T) {
 		near.All(t, relative, []float32{l.Outcome[0], l.Outcome[3], l.Outcome[6]}, want, 1e-6)
 	}
 }
+
+func TestPeersOnOneCalendarCountBesideASymbolOnAnother(t *testing.T) {
+	f := frameOf(t, flat(1, 100, 1, 110), flat(1, 100, 1, 102), flat(1, 100, 97, 1))
+	f = f.Filter(func(symbol, cell int) bool { return symbol == 2 || f.Bars[cell] != 2 })
+	l := label.Make(f, slices.Repeat([]float64{0.1}, 10), nil, label.Settings{Kind: label.Return, Horizon: 1, Relative: label.Date})
+	// The third's label ends a bar before its peers' do, so it has none.
+	near.All(t, "outcomes", []float32{l.Outcome[0], l.Outcome[3], l.Outcome[6]}, []float64{0.7, -0.1, math.NaN()}, 1e-6)
+}
