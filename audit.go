@@ -69,7 +69,7 @@ func (j *job) auditAllColumns(ctx context.Context, p *pipeline.Plan, f *market.F
 		return nil, err
 	}
 	var rest []string
-	read := append(exempt(f), p.Columns()...)
+	read := append(append(exempt(f), market.RawClose), p.Columns()...)
 	for _, c := range f.Columns {
 		if !slices.Contains(read, c.Name) {
 			rest = append(rest, c.Name)

@@ -18,6 +18,10 @@ const (
 	Volume = "volume"
 )
 
+// RawClose is the close as it was traded, before any adjustment. A study's bars have
+// it beside the close. Like the user's own columns, it stays real on a surrogate.
+const RawClose = "raw_close"
+
 // Standard lists the standard columns in their usual order.
 func Standard() []string { return []string{Open, High, Low, Close, Volume} }
 

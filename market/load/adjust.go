@@ -64,12 +64,17 @@ func (b *rawBars) adjusted(s Settings) (*Data, error) {
 	}
 	own := slices.DeleteFunc(slices.Clone(f.Columns), func(c market.Column) bool { return slices.Contains(barRoles, Role(c.Name)) })
 	var price, volume restatement
-	if len(own) > 0 && (len(a.declared) > 0 || slices.ContainsFunc(f.Columns, isAdjustment)) {
-		price, volume = restatementOf(f, market.Close), restatementOf(f, market.Volume)
+	if len(a.declared) > 0 || slices.ContainsFunc(f.Columns, isAdjustment) {
+		if price = restatementOf(f, market.Close); len(own) > 0 {
+			volume = restatementOf(f, market.Volume)
+		}
 	}
 	applied := make(map[string]string, len(f.Symbols))
 	for symbol, name := range f.Symbols {
 		applied[name] = a.adjust(historyOf(f, symbol))
+	}
+	if price.changed() {
+		b.RawClose = price.before
 	}
 	carried := carryOver(own, price, volume)
 	for i, symbols := range b.symbols {

@@ -87,7 +87,7 @@ func TestJoinedNames(t *testing.T) {
 	for _, c := range d.Frame.Columns {
 		got = append(got, c.Name)
 	}
-	want := "close vix_close score vix_open vix_close_2 vix_vwap emb_3 vectors_score totalEsg p_e vectors_52w_low vectors_value vectors_shared vectors_range fwdReturn x600519_shared"
+	want := "close vix_close score raw_close vix_open vix_close_2 vix_vwap emb_3 vectors_score totalEsg p_e vectors_52w_low vectors_value vectors_shared vectors_range fwdReturn x600519_shared"
 	if !slices.Equal(got, strings.Fields(want)) || d.Frame.Column(market.Close)[0] != 5 {
 		t.Errorf("got %s\nwant %s", got, want)
 	}

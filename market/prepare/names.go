@@ -13,7 +13,7 @@ import (
 )
 
 // vague are the names that say nothing without their file's.
-const vague = "open high low close volume vol price last value adj_close dividend split time date symbol in_universe true false and or not"
+const vague = "open high low close volume vol price last value adj_close raw_close dividend split time date symbol in_universe true false and or not"
 
 // joinedNames names the columns of each file. A column keeps its own name if
 // that can be typed and can mean nothing else; otherwise the file's goes first.

@@ -56,18 +56,35 @@ type Data struct {
 	described []string      // where sectors and the universe came from
 }
 
-// Bars reads the files of s. It stops if a gap looks like a split that nothing declares.
-func Bars(ctx context.Context, s Settings) (*Data, error) { return fromFiles(ctx, s, load.Bars) }
+// Bars reads the files of s, and adds the column [market.RawClose]. It stops if a
+// gap looks like a split that nothing declares.
+func Bars(ctx context.Context, s Settings) (*Data, error) {
+	d, err := fromFiles(ctx, s, load.Bars)
+	if err != nil {
+		return nil, err
+	}
+	return finish(ctx, d.withRawClose(), s)
+}
 
-// Survey is [Bars], except that it lists suspected splits and carries on.
-func Survey(ctx context.Context, s Settings) (*Data, error) { return fromFiles(ctx, s, load.Survey) }
+// Survey is [Bars], except that it lists suspected splits and carries on, and adds no raw close.
+func Survey(ctx context.Context, s Settings) (*Data, error) {
+	d, err := fromFiles(ctx, s, load.Survey)
+	if err != nil {
+		return nil, err
+	}
+	return finish(ctx, d, s)
+}
 
 // Raw is [Survey] without adjusting the prices.
 func Raw(ctx context.Context, s Settings) (*Data, error) {
 	if s.Resample != "" {
 		return nil, setting.Errorf("data.resample", "unadjusted bars cannot be merged across a split or a dividend; resample adjusted ones")
 	}
-	return fromFiles(ctx, s, load.Raw)
+	d, err := fromFiles(ctx, s, load.Raw)
+	if err != nil {
+		return nil, err
+	}
+	return finish(ctx, d, s)
 }
 
 func fromFiles(ctx context.Context, s Settings, read func(context.Context, load.Settings) (*load.Data, error)) (*Data, error) {
@@ -85,7 +102,19 @@ func fromFiles(ctx context.Context, s Settings, read func(context.Context, load.
 			return nil, err
 		}
 	}
-	return finish(ctx, &Data{Data: *narrow, Whole: whole.Frame}, s)
+	return &Data{Data: *narrow, Whole: whole.Frame}, nil
+}
+
+// withRawClose makes a column of the close as it was traded, unless the user has one by that name.
+func (d *Data) withRawClose() *Data {
+	if d.RawClose == nil {
+		d.RawClose = d.Frame.Column(market.Close)
+	}
+	if !slices.ContainsFunc(d.Frame.Columns, func(c market.Column) bool { return strings.EqualFold(c.Name, market.RawClose) }) {
+		d.Frame = d.Frame.With(market.Column{Name: market.RawClose, Values: d.RawClose})
+	}
+	d.RawClose = nil // it would not follow the cells through resampling
+	return d
 }
 
 // Of takes bars that are in memory already. Of the settings, it honours From,
@@ -102,7 +131,8 @@ func Of(ctx context.Context, f *market.Frame, s Settings) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	return finish(ctx, &Data{Data: load.Data{Frame: narrow}, Whole: whole}, s)
+	d := &Data{Data: load.Data{Frame: narrow}, Whole: whole}
+	return finish(ctx, d.withRawClose(), s)
 }
 
 func withSymbols(f *market.Frame, symbols []string) (*market.Frame, error) {
