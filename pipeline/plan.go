@@ -65,7 +65,7 @@ func New(s study.Study, f *market.Frame, program *Program) (*Plan, error) {
 	if p.baselines, err = c.baselines(trials, p.subject.name); err != nil {
 		return nil, err
 	}
-	p.footprint, p.Warnings = p.footprintOf(c.all), append(p.Warnings, p.subject.unusedSector(p.Frame)...)
+	p.footprint, p.Warnings = p.footprintOf(c.all), append(p.Warnings, p.subject.warnings(p.Frame)...)
 	if err := p.checkMemory(); err != nil {
 		return nil, err
 	}

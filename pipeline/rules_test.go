@@ -2,6 +2,8 @@ package pipeline_test
 
 import (
 	"math"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/assay/assay/internal/near"
@@ -57,5 +59,34 @@ func TestMomentumRulesHoldWhatTheirDefinitionsSay(t *testing.T) {
 	}
 	if safeMonths == 0 {
 		t.Error("the safe asset was never needed")
+	}
+}
+
+func TestAMistakeInARuleIsShownAsItWasTyped(t *testing.T) {
+	f := generated(t, nil)
+	for want, keys := range map[string][]string{
+		"model.entry: there is no function smaa":     {"model.kind=rule", "model.entry=close > smaa(9)", "model.exit=close < 1"},
+		"model.exit: `clse < 1` needs":               {"model.kind=rule", "model.entry=close > 1", "model.exit=clse < 1"},
+		`model.entry: cols("*o*") stands for 4`:      {"model.kind=rule", `model.entry=cols("*o*")`},
+		"model.short_entry: in ret(x=close, n=1), n": {"label.kind=meta", "label.primary=rule", "model.short_entry=ret(-1) > 0"},
+	} {
+		if _, err := planned(f, keys...); err == nil || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), "held(") {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestAFigureAgainstAnAdjustedCloseIsWarnedOf(t *testing.T) {
+	f := generated(t, nil)
+	small := slices.Repeat([]float64{0.01}, f.Cells())
+	f = f.With(market.Column{Name: "eps", Values: small}, market.Column{Name: market.RawClose, Values: small})
+	for price, want := range map[string]bool{market.Close: true, market.RawClose: false} {
+		p, err := planned(f, "model.kind=rule", "model.entry=eps / "+price)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(strings.Join(p.Warnings, ""), "use raw_close") != want {
+			t.Errorf("eps / %s: %q", price, p.Warnings)
+		}
 	}
 }

@@ -27,7 +27,7 @@ func NewSplit(s study.Study, f *market.Frame) (*Plan, error) {
 	if p.subject, err = c.subject(trials); err != nil {
 		return nil, err
 	}
-	p.footprint, p.Warnings = p.footprintOf(c.all), append(p.Warnings, p.subject.unusedSector(p.Frame)...)
+	p.footprint, p.Warnings = p.footprintOf(c.all), append(p.Warnings, p.subject.warnings(p.Frame)...)
 	if err := p.checkMemory(); err != nil {
 		return nil, err
 	}

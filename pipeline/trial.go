@@ -2,11 +2,14 @@ package pipeline
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/assay/assay/feature"
 	"github.com/assay/assay/internal/setting"
+	"github.com/assay/assay/label"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/split"
 	"github.com/assay/assay/study"
@@ -40,7 +43,7 @@ func (c *contenders) trial(name string, s study.Study) (*trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(s.Label.Suits(c.frame), s.Trade.Suits(c.frame.Symbols), c.hasSafe(s.Model.Safe)); err != nil {
+	if err := cmp.Or(s.Label.Suits(c.frame), s.Trade.Suits(c.frame.Symbols), c.hasSafe(s.Model.Safe), c.checkRule(s)); err != nil {
 		return nil, err
 	}
 	features, err := c.featuresFor(k, s.Features.Use)
@@ -74,6 +77,11 @@ func (c *contenders) featuresFor(k kind, use []string) (_ *feature.Set, err erro
 	return c.features[key], err
 }
 
+// warnings says what is amiss with the contender's features.
+func (c contender) warnings(f *market.Frame) []string {
+	return append(c.unusedSector(f), c.againstAdjusted(f)...)
+}
+
 // unusedSector warns if the contender lists the sector as a feature, and cannot take it as one.
 func (c contender) unusedSector(f *market.Frame) []string {
 	for _, l := range c.sources() {
@@ -90,6 +98,45 @@ func (c *contenders) hasSafe(symbol string) error {
 		return nil
 	}
 	return setting.Errorf("model.safe", "the bars have no symbol %s; give its file too, or did you mean %s?", symbol, setting.Nearest(symbol, c.frame.Symbols))
+}
+
+// checkRule compiles the user's entries and exits one by one, so that a mistake
+// is shown under its own key, and not in the expression that they are joined into.
+func (c *contenders) checkRule(s study.Study) error {
+	if s.Model.Kind != "rule" && (s.Label.Kind != label.Meta || s.Label.Primary != "rule") {
+		return nil
+	}
+	for _, part := range []struct{ key, text string }{
+		{"model.entry", s.Model.Entry}, {"model.exit", s.Model.Exit},
+		{"model.short_entry", s.Model.ShortEntry}, {"model.short_exit", s.Model.ShortExit},
+	} {
+		if part.text == "" {
+			continue
+		}
+		set, err := feature.Compile([]string{part.text}, c.frame)
+		switch mistake, ok := errors.AsType[*setting.Error](err); {
+		case ok:
+			return &setting.Error{Key: part.key, Err: mistake.Err}
+		case err != nil:
+			return fmt.Errorf("%s: %w", part.key, err)
+		case len(set.Names()) > 1:
+			return setting.Errorf(part.key, "%s stands for %d values, and a rule takes one", part.text, len(set.Names()))
+		}
+	}
+	return nil
+}
+
+// againstAdjusted warns if one of the contender's features may give away later splits and dividends.
+func (c contender) againstAdjusted(f *market.Frame) []string {
+	var use []string
+	for _, l := range c.sources() {
+		use = append(use, l.study.Features.Use...)
+	}
+	if name := feature.AgainstAdjusted(slices.Compact(slices.Sorted(slices.Values(use))), f); name != "" {
+		return []string{"`" + name + "` sets one of your columns against an adjusted price, whose level gives away later splits and dividends. " +
+			"Unless that column is adjusted in the same way, this result has seen the future: use raw_close, the close as it was traded."}
+	}
+	return nil
 }
 
 // subject returns the contender that the study is about.
