@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay/assay"
-	"github.com/assay/assay/internal/memory"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/report"
 	"github.com/assay/assay/result"
@@ -36,7 +35,6 @@ func (a *app) train() *cobra.Command {
 		if flags.Changed("trials") {
 			s.Verdict.Declared = *declared
 		}
-		defer memory.Thrift()()
 		o, bar := a.toOpen(o), a.progress()
 		o.Threads, o.Progress = a.threads, bar.update
 		var r *result.Training

@@ -30,7 +30,7 @@ func Format(bytes float64) string {
 
 // Available returns the lowest of the limits that apply.
 func Available() Limit {
-	lowest := Limit{float64(userLimit()), "GOMEMLIMIT"}
+	lowest := Limit{float64(debug.SetMemoryLimit(-1)), "GOMEMLIMIT"}
 	for _, l := range fixedLimits() {
 		if l.Bytes < lowest.Bytes {
 			lowest = l
@@ -53,7 +53,7 @@ var fixedLimits = sync.OnceValue(func() (limits []Limit) {
 // Pace makes the collector run more often as the heap grows, unless GOGC is set.
 // A large heap here is columns of numbers, which cost nothing to scan.
 func Pace() {
-	const slack, leastPercent = 128 << 20, 5
+	const slack, leastPercent = 40 << 20, 5
 	if os.Getenv("GOGC") != "" {
 		return
 	}
