@@ -18,11 +18,11 @@ import (
 	"runtime/pprof"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/assay/assay/bench/calibration"
+	"github.com/assay/assay/internal/usage"
 	"github.com/assay/assay/nn"
 )
 
@@ -108,11 +108,12 @@ func measure(name string, j job, threads int, budget float64) error {
 	var walls, cpus []float64
 	for spent := 0.0; len(walls) == 0 || len(walls) < maxRuns && spent+slices.Min(walls) <= budget; {
 		runtime.GC()
-		start, cpu := time.Now(), cpuSeconds()
+		meter := usage.Meter()
 		if err := j.run(); err != nil {
 			return err
 		}
-		walls, cpus = append(walls, time.Since(start).Seconds()), append(cpus, cpuSeconds()-cpu)
+		used := meter()
+		walls, cpus = append(walls, float64(used.Seconds)), append(cpus, float64(used.CPU*used.Seconds))
 		spent += walls[len(walls)-1]
 	}
 	best := slices.Index(walls, slices.Min(walls))
