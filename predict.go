@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -52,8 +53,11 @@ func (j *job) predict(ctx context.Context) (*result.Prediction, error) {
 	return prediction(out.Model, p.Frame, subject.Score, subject.Run, append(warnings, p.Warnings...)), nil
 }
 
-// ReadModel reads the model.json of a run's folder.
+// ReadModel reads a model.json, given it or the folder that holds it.
 func ReadModel(path string) (*pipeline.SavedModel, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, "model.json")
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -89,8 +93,8 @@ func PredictWith(ctx context.Context, m *pipeline.SavedModel, s study.Study, o O
 	if len(f.Times) <= m.Window {
 		return nil, fmt.Errorf("there are %d bars, and the model's features need at least %d; give a longer history", len(f.Times), m.Window+1)
 	}
-	if size := f.Calendar().String(); size != m.Interval {
-		return nil, fmt.Errorf("the model learned from %s bars, and these are %s; give bars of its size, or set data.resample", m.Interval, size)
+	if err := m.Suits(f); err != nil {
+		return nil, err
 	}
 	bars := split.Range{To: len(f.Times)}
 	switch from, to := m.Trained(f); {
@@ -101,6 +105,8 @@ func PredictWith(ctx context.Context, m *pipeline.SavedModel, s study.Study, o O
 	case to > 0: // its own window starts once the last label is known
 		bars.From = min(to+m.Horizon, bars.To-1)
 	}
+	warnings = append(warnings, fmt.Sprintf("A weight depends on the position held. These assume an account that was flat before %s and has followed this model since, "+
+		"with no refit; for the backtest's own, give its study in place of the model.", f.When(bars.From)))
 	scorer, err := m.Scorer()
 	if err != nil {
 		return nil, err

@@ -76,6 +76,17 @@ func (m *SavedModel) Fitted() result.Fitted {
 	return result.Fitted{Kind: m.Kind, TrainedFrom: m.TrainedFrom, TrainedTo: m.TrainedTo}
 }
 
+// Suits returns an error unless f's bars are of the size that the model learned from.
+func (m *SavedModel) Suits(f *market.Frame) error {
+	if m.Label != nil {
+		return errOfTable
+	}
+	if size := f.Calendar().String(); size != m.Interval {
+		return fmt.Errorf("the model learned from %s bars, and these are %s; give bars of its size, or set data.resample", m.Interval, size)
+	}
+	return nil
+}
+
 // Trained returns the bars of f that lie in the model's training span.
 func (m *SavedModel) Trained(f *market.Frame) (from, to int) {
 	// The times that a stamp writes sort as text.

@@ -2,8 +2,10 @@ package pipeline
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/assay/assay/feature"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/model"
 	"github.com/assay/assay/split"
@@ -27,18 +29,21 @@ type Scorer struct {
 	source *learned
 }
 
+// Inputs returns the model's features, in its order, if f has the columns that they read.
+func (m *Scorer) Inputs(f *market.Frame) (*feature.Set, error) {
+	set := m.source.features
+	if missing := slices.DeleteFunc(slices.Clone(set.Columns()), func(name string) bool { return f.Column(name) != nil }); len(missing) > 0 {
+		return nil, fmt.Errorf("the model's features read columns that the bars lack: %s; give bars that have them", strings.Join(missing, ", "))
+	}
+	return set, nil
+}
+
 // Score scores some bars of f through the stages that a backtest uses. A score
 // depends on no later bar.
 func (m *Scorer) Score(f *market.Frame, bars split.Range) (*Scores, error) {
 	t, l := m.trial, m.source
-	var missing []string
-	for _, name := range l.features.Columns() {
-		if f.Column(name) == nil {
-			missing = append(missing, name)
-		}
-	}
-	if missing != nil {
-		return nil, fmt.Errorf("the model's features read columns that the bars lack: %s; give bars that have them", strings.Join(missing, ", "))
+	if _, err := m.Inputs(f); err != nil {
+		return nil, err
 	}
 	if err := l.study.Label.Suits(f); err != nil {
 		return nil, err

@@ -38,11 +38,7 @@ func (a *app) export() *cobra.Command {
 		case err == nil && !command.Flags().Changed("output"):
 			return setting.Errorf("--output", "%s exists already; name another file, or this one to replace it", *output)
 		}
-		path := args[0]
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			path = filepath.Join(path, "model.json")
-		}
-		m, err := assay.ReadModel(path)
+		m, err := assay.ReadModel(args[0])
 		if err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ func TestAnExportRepeatsARunsPredictions(t *testing.T) {
 			fresh(t)
 			exits(t, 0, "synth --years 4 --symbols 2 -o a.csv")
 			exits(t, 0, runToExport+settings)
-			exits(t, 0, "features --study o/study.toml -o features.csv")
+			exits(t, 0, "features a.csv --model o -o features.csv")
 			exits(t, 0, "export o")
 			got := onnxtest.Score(t, "features.csv", "model.onnx")[0]
 
@@ -102,4 +102,22 @@ func TestExportRefusesTreesAndRules(t *testing.T) {
 	if _, err := os.Stat("model.onnx"); err == nil {
 		t.Error("a file was written")
 	}
+}
+
+func TestFeaturesOfASavedModel(t *testing.T) {
+	fresh(t)
+	writeWalk(t, "a.csv", 1500, fullBar...)
+	writeWalk(t, "closes.csv", 1500, "close")
+	// The study's own features are the default ones, and its bars are weeks.
+	exits(t, 0, "train a.csv --out o --set data.resample=1w --set search.features.use=[['ret(2)','high/low']]"+quickTrain)
+	want, _ := exits(t, 0, "features a.csv --set data.resample=1w --use ret(2) --use high/low")
+	if got, _ := exits(t, 0, "features a.csv --model o/model.json"); got != want {
+		t.Errorf("it begins %.80q, and should begin %.80q", got, want)
+	}
+	_, stderr := exits(t, 1, "features closes.csv --model o")
+	mentions(t, stderr, "lack", "high")
+	_, stderr = exits(t, 1, "features a.csv --model o --set data.resample=1d")
+	mentions(t, stderr, "these are daily")
+	exits(t, 2, "features a.csv --model o --use close")
+	exits(t, 2, "features a.csv --model o --set features.use=close")
 }

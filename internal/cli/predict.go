@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay/assay"
 	"github.com/assay/assay/internal/setting"
+	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/report"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/study"
@@ -25,10 +26,7 @@ func (a *app) predict() *cobra.Command {
 			if !command.Flags().Changed("model") {
 				return assay.Predict(command.Context(), s, o)
 			}
-			if slices.ContainsFunc(a.sets, func(set string) bool { return !strings.HasPrefix(strings.TrimSpace(set), "data.") }) {
-				return nil, setting.Errorf("--set", "a saved model brings its own settings; only data keys can be set beside --model")
-			}
-			m, err := assay.ReadModel(*path)
+			m, err := a.savedModel(*path)
 			if err != nil {
 				return nil, err
 			}
@@ -39,6 +37,14 @@ func (a *app) predict() *cobra.Command {
 		}
 		return present(a, p, report.Prediction)
 	})
+}
+
+// savedModel reads the model that --model names.
+func (a *app) savedModel(path string) (*pipeline.SavedModel, error) {
+	if slices.ContainsFunc(a.sets, func(set string) bool { return !strings.HasPrefix(strings.TrimSpace(set), "data.") }) {
+		return nil, setting.Errorf("--set", "a saved model brings its own settings; only data keys can be set beside --model")
+	}
+	return assay.ReadModel(path)
 }
 
 // busy does a job under a progress bar.
