@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/assay/assay/diagnose"
@@ -116,5 +117,15 @@ func TestGiveaways(t *testing.T) {
 	}
 	if slices.SortFunc(got, slices.Compare); !reflect.DeepEqual(got, [][]string{{"move"}, {"today", "tomorrow"}}) {
 		t.Errorf("got %v, want the move, and tomorrow's price with today's", got)
+	}
+}
+
+func TestALossBeyondItsMarginIsNotCalledNoise(t *testing.T) {
+	for high, want := range map[result.Number]string{-0.001: "is worse than", 0.001: "within noise"} {
+		var f diagnose.Fit
+		f.Model.Validation = result.Figures{Loss: 0.696, Gain: result.Estimate{Value: -0.003, Low: -0.007, High: high}}
+		if got := f.Diagnoses(); len(got) != 1 || !strings.Contains(got[0].Finding, want) {
+			t.Errorf("with a gain of at most %v: %+v", high, got)
+		}
 	}
 }

@@ -56,6 +56,13 @@ func (f Fit) deadUnits() result.Diagnosis {
 	if !(f.Dead >= limit) {
 		return result.Diagnosis{}
 	}
+	if f.Dead == 1 {
+		return result.Diagnosis{
+			Code:    result.DeadUnits,
+			Finding: "No hidden unit has any effect: the network's output is all but the same on every row.",
+			Advice:  "Weight decay flattens a network, large steps kill its units, and tiny ones leave it as it began. Lower model.l2, or change model.learning_rate.",
+		}
+	}
 	return result.Diagnosis{
 		Code:    result.DeadUnits,
 		Finding: fmt.Sprintf("%.0f%% of the hidden units are dead: their output is the same on every row.", 100*f.Dead),
@@ -99,7 +106,7 @@ func (f Fit) baseRate() result.Diagnosis {
 		return result.Diagnosis{}
 	}
 	relation, guess := "is, within noise, the base rate's", "the training rows' mean"
-	if v.Gain.High < 0 && v.Gain.Value < -0.01 {
+	if v.Gain.High < 0 {
 		relation = "is worse than the base rate's"
 	}
 	if f.Classes != nil {

@@ -173,9 +173,13 @@ func (n *Network) Predict(weights []float32, t *Table) []float32 {
 
 // DeadShare returns the share of hidden units whose output, at the last step,
 // is all but the same for every example: a ReLU that never fires, a saturated
-// or a withered unit.
+// or a withered unit. All are dead if the network's own outputs hardly move,
+// for weight decay can cut off units that still fire.
 func (n *Network) DeadShare(weights []float32, t *Table) float64 {
-	const still = 1e-6
+	const still, flat = 1e-6, 0.005
+	if len(n.spec.Hidden) > 0 && widestRange(n.Predict(weights, t), n.spec.Outputs()) < flat {
+		return 1
+	}
 	var low, high, batch []float32
 	n.run(weights, t, func(g *graph, from, count int) {
 		unit := 0
@@ -198,4 +202,15 @@ func (n *Network) DeadShare(weights []float32, t *Table) float64 {
 		}
 	}
 	return float64(dead) / float64(max(len(low), 1))
+}
+
+// widestRange returns the most by which one of the outputs differs between examples.
+func widestRange(all []float32, outputs int) (widest float32) {
+	low, high := slices.Clone(all[:min(outputs, len(all))]), slices.Clone(all[:min(outputs, len(all))])
+	for i, y := range all {
+		k := i % outputs
+		low[k], high[k] = min(low[k], y), max(high[k], y)
+		widest = max(widest, high[k]-low[k])
+	}
+	return widest
 }

@@ -75,7 +75,7 @@ func (m *Model) Validate() error {
 }
 
 // DeadShare returns the share of the networks' hidden units whose output never
-// changes over the rows.
+// changes over the rows, or has no effect.
 func (m *Model) DeadShare(rows model.Dataset) (share float64) {
 	network, table := m.unlabelled(rows.Windowed(m.Spec.Rows()))
 	for _, weights := range m.Weights {
