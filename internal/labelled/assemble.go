@@ -194,10 +194,7 @@ func className(word string) string {
 
 // setPrices gathers the closes, if the rows have dates and a column of prices by that name.
 func (t *Table) setPrices(sheets []*sheet, places []place) {
-	j := slices.IndexFunc(sheets[0].features, func(c *table.Column) bool {
-		return among(c.Name, market.Close, "close_price", "adj close", "adj_close")
-	})
-	if j < 0 || t.times == nil {
+	if t.times == nil || slices.ContainsFunc(sheets, func(s *sheet) bool { return s.closes == nil }) {
 		return
 	}
 	series := make([]market.Series, len(t.Symbols))
@@ -205,9 +202,12 @@ func (t *Table) setPrices(sheets []*sheet, places []place) {
 		series[s] = market.Series{Symbol: cmp.Or(name, table.Stem(sheets[0].Name)), Columns: []market.Column{{Name: market.Close}}}
 	}
 	for _, p := range places {
-		one, price := &series[p.symbol], sheets[p.sheet].features[j].Numbers[p.row]
+		one, price := &series[p.symbol], sheets[p.sheet].closes.Numbers[p.row]
 		if price <= 0 { // scaled, and so no price
 			return
+		}
+		if price-price != 0 { // an ignored column may have gaps
+			continue
 		}
 		one.Times, one.Columns[0].Values = append(one.Times, t.times[p.bar]), append(one.Columns[0].Values, price)
 	}

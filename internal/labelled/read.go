@@ -41,6 +41,7 @@ type sheet struct {
 	*table.Table
 	features            []*table.Column
 	label, time, symbol *table.Column // the last two may be nil
+	closes              *table.Column // nil if there are none; they need not be a feature
 	rows                []int         // those with a label
 	notes               []string
 }
@@ -103,6 +104,10 @@ func open(ctx context.Context, path string, s load.Settings, c Columns) (*sheet,
 
 func isSymbol(name string) bool { return among(name, "symbol", "ticker", "stock_symbol") }
 
+func isClose(name string) bool {
+	return among(name, market.Close, "close_price", "adj close", "adj_close")
+}
+
 // checkNames makes sure that each name that the user gave means one column.
 func (s *sheet) checkNames(c Columns) error {
 	var names []string
@@ -132,12 +137,16 @@ func (s *sheet) sort(c Columns) error {
 	}
 	var unused []string
 	for i, column := range s.Columns {
+		// Closes and symbols tell which series this is, and so which dates are locked, even if they are ignored.
+		if s.closes == nil && column.Kind == table.Number && isClose(column.Name) {
+			s.closes = column
+		}
 		switch name := column.Name; {
 		case same(name, c.Label):
 			s.label = column
-		case among(name, c.Ignore...), column.Kind == table.Empty && name == "":
 		case s.symbol == nil && isSymbol(name) && column.Kind == table.Text:
 			s.symbol = column
+		case among(name, c.Ignore...), column.Kind == table.Empty && name == "":
 		case s.time == nil && timeOf(column) != nil:
 			s.time = timeOf(column)
 		case column.Kind != table.Number && column.Kind != table.Empty || isRowNumber(column) && !among(name, c.Keep...):
