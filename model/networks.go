@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/assay/assay/internal/setting"
 )
@@ -41,4 +42,24 @@ func (n Networks) validate() error {
 		setting.Between("model.kernel", n.Kernel, 2, 64),
 		setting.Between("model.heads", n.Heads, 1, 64),
 	)
+}
+
+// Sequential reports whether the kind is a network that reads a window of bars.
+func (s Settings) Sequential() bool {
+	return slices.Contains([]string{"rnn", "lstm", "gru", "tcn", "transformer"}, s.Kind)
+}
+
+// validateShape reports keys that are each in range, but make no network together.
+func (s Settings) validateShape() error {
+	switch {
+	case s.Sequential() && len(s.Hidden) == 0:
+		return setting.Errorf("model.hidden", "%s needs at least one layer, such as [16]", s.Kind)
+	case s.Kind != "transformer":
+		return nil
+	case slices.Min(s.Hidden) != slices.Max(s.Hidden):
+		return setting.Errorf("model.hidden", "a transformer's layers must all have one width, not %v", s.Hidden)
+	case s.Heads > 0 && s.Hidden[0]%s.Heads != 0:
+		return setting.Errorf("model.heads", "%d does not divide the width, %d; give a number that does, or change model.hidden", s.Heads, s.Hidden[0])
+	}
+	return nil
 }

@@ -13,7 +13,7 @@ type Settings struct {
 	Activation   string   `toml:"activation"    comment:"relu, sigmoid or tanh"`
 	L2           *float64 `toml:"l2,omitempty"  comment:"weight decay; left out, it is 0.01, or 0.003 for classes, gru, lstm and transformer, and ridge tunes its own"`
 	Dropout      float64  `toml:"dropout"       comment:"share of hidden units dropped at each step"`
-	Focus        bool     `toml:"focus"         comment:"weigh each input by the evidence for it, and shrink forecasts that rest on little"`
+	Focus        *bool    `toml:"focus,omitempty" comment:"weigh each input by the evidence for it, and shrink forecasts that rest on little; left out, true for bars and false for a ready-made table"`
 	Bias         bool     `toml:"bias"          comment:"give each unit a bias"`
 	Optimizer    string   `toml:"optimizer"     comment:"adam, adamw or sgd"`
 	LearningRate float64  `toml:"learning_rate" comment:"size of the optimiser's steps"`
@@ -43,13 +43,16 @@ type Settings struct {
 // Defaults returns the settings of a small, well regularised network, and of cautious trees.
 func Defaults() Settings {
 	return Settings{
-		Kind: "mlp", Hidden: []int{16}, Activation: "relu", Focus: true, Bias: true, Shuffle: true,
+		Kind: "mlp", Hidden: []int{16}, Activation: "relu", Bias: true, Shuffle: true,
 		Optimizer: "adam", LearningRate: 0.003, Momentum: 0.9, Batch: 128, Epochs: 60,
 		Validation: 0.2, Patience: 10, MinEpochs: 20, Seeds: 5,
 		Trees: 200, Leaves: 16, Shrinkage: 0.03, MinLeaf: 30, RowShare: 0.5, ColumnShare: 0.8, TreePatience: 30,
 		Networks: defaultNetworks(), Rules: defaultRules(),
 	}
 }
+
+// Focuses reports whether a network weighs its inputs by their evidence, as it does unless told not to.
+func (s Settings) Focuses() bool { return s.Focus == nil || *s.Focus }
 
 // Decay returns the weight decay for a label with that many classes.
 func (s Settings) Decay(classes int) float64 {
@@ -73,6 +76,7 @@ func (s Settings) Validate() error {
 	}
 	return cmp.Or(
 		s.Networks.validate(),
+		s.validateShape(),
 		s.Rules.validate(),
 		setting.Between("model.hidden (layers)", len(s.Hidden), 0, 32),
 		setting.OneOf("model.activation", s.Activation, "relu", "sigmoid", "tanh"),

@@ -97,6 +97,9 @@ func (l *lesson) fit(ctx context.Context, w Watch, stage string) (*attempt, erro
 		const enough = 4000
 		a.Networks, a.Kept, a.Extremes = len(m.Weights), m.Curves[0].Kept, diagnose.Extremes(a.Epochs)
 		a.Dead = result.Number(m.DeadShare(diagnose.Sample(l.train, enough)))
+		if n := len(m.Focus.Inputs); n > 0 {
+			a.Layers = append(a.Layers, result.Layer{Name: "model.focus", Inputs: n, Units: n})
+		}
 		for _, layer := range m.Layers() {
 			a.Layers = append(a.Layers, result.Layer{Name: layer.Name, Inputs: layer.Inputs, Units: layer.Units, Params: layer.Params})
 		}

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/assay/assay/internal/setting"
@@ -46,6 +47,12 @@ func (t Table) lesson(trial study.Trial) (*lesson, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.Model.Focus == nil { // its odds are a market's, and a table may hold anything
+		s.Model.Focus = new(false)
+	}
+	if err := t.checkWindows(s.Model); err != nil {
+		return nil, err
+	}
 	d.Known = slices.Clone(d.Bar)
 	for row := range d.Known {
 		d.Known[row] += int32(s.Label.Horizon)
@@ -74,6 +81,17 @@ func (t Table) lesson(trial study.Trial) (*lesson, error) {
 		}
 	}
 	return l, nil
+}
+
+// checkWindows refuses a sequence network rows that are not one series for each symbol.
+func (t Table) checkWindows(s model.Settings) error {
+	for row := 1; row < len(t.Bar) && net.Window(s) > 1; row++ {
+		if t.Bar[row] == t.Bar[row-1] && t.Symbol[row] == t.Symbol[row-1] {
+			return fmt.Errorf("several rows have the date %s, so the windows of %s would mix different series; name the column that tells them apart symbol",
+				t.When(int(t.Bar[row])), s.Kind)
+		}
+	}
+	return nil
 }
 
 func (t Table) kindOf(name string) (kind, error) {

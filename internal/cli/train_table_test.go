@@ -73,6 +73,9 @@ func TestEachDiagnosisHasItsCause(t *testing.T) {
 	// Min-max scaled inputs are all positive, so one large step turns a unit off for good.
 	r = trainingOf(t, "good.csv --label up --set model.seeds=1 --set model.learning_rate=0.5 --set features.scale=minmax"+unchecked)
 	mentions(t, fmt.Sprint(codesOf(r)), result.DeadUnits)
+	// Heavy decay cuts off units that still fire.
+	r = trainingOf(t, "good.csv --label up --set model.seeds=1 --set model.l2=5 --set model.patience=0")
+	mentions(t, fmt.Sprint(r.Diagnoses), "No hidden unit has any effect", "model.l2")
 	_, stderr := exits(t, 1, "train number.csv --label up --set model.optimizer=sgd --set model.learning_rate=1000")
 	mentions(t, stderr, "diverged in epoch 1", "at step", "model.learning_rate")
 }
@@ -120,6 +123,34 @@ func TestTableWithDatesAndClassNames(t *testing.T) {
 	if r = trainingOf(t, "made.csv --label up"+quickTrain); r.Data.LockedFrom != locked || r.Split.Validation.To != dayOf(898) || r.Runs != 2 {
 		t.Errorf("locked from %s: %+v, %+v, %d runs", locked, r.Data, r.Split, r.Runs)
 	}
+}
+
+func TestIgnoredColumnsUnlockNothing(t *testing.T) {
+	fresh(t)
+	prices := []float64{100, 50}
+	writeExamples(t, "a.csv", 2000, "date,symbol,close,a,up", func(i int, n func() float64) []any {
+		prices[i%2] *= 1 + 0.01*n()
+		return []any{dayOf(i / 2), "S" + fmt.Sprint(i%2), prices[i%2], n(), above(n(), 0)}
+	})
+	want := trainingOf(t, "a.csv --label up"+quickTrain)
+	for _, name := range []string{"close", "symbol"} {
+		r := trainingOf(t, "a.csv --label up --ignore "+name+quickTrain)
+		if r.Data.LockedFrom == "" || r.Split != want.Split || slices.Contains(r.Inputs, name) {
+			t.Errorf("without %s: inputs %v, split %+v, locked from %q", name, r.Inputs, r.Split, r.Data.LockedFrom)
+		}
+	}
+}
+
+func TestWindowsNeverMixUnnamedSymbols(t *testing.T) {
+	fresh(t)
+	writeExamples(t, "a.csv", 400, "date,company,a,up", func(i int, n func() float64) []any {
+		return []any{dayOf(i / 2), "S" + fmt.Sprint(i%2), n(), above(n(), 0)}
+	})
+	exits(t, 0, "train a.csv --label up"+quickTrain)
+	_, stderr := exits(t, 1, "train a.csv --label up --set model.kind=gru"+quickTrain)
+	mentions(t, stderr, dayOf(0), "symbol")
+	mustWrite(t, "a.csv", strings.Replace(mustRead(t, "a.csv"), "company", "symbol", 1))
+	exits(t, 0, "train a.csv --label up --set model.kind=gru"+quickTrain)
 }
 
 func TestTableThatGivesItsLabelAway(t *testing.T) {

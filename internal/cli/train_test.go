@@ -102,6 +102,9 @@ func TestDailyClassifierTakesAnyBars(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if slices.Contains(codesOf(r), result.Constants) == slices.Contains(saved.Columns, "volume") {
+			t.Errorf("an input should be constant just where there is no volume; %v give %v", saved.Columns, codesOf(r))
+		}
 		return saved
 	}
 	for _, columns := range [][]string{{"close"}, fullBar, append(slices.Clone(fullBar), "volume_weighted_price")} {
@@ -110,7 +113,7 @@ func TestDailyClassifierTakesAnyBars(t *testing.T) {
 			t.Errorf("of %v it read %v", columns, read)
 		}
 	}
-	t.Run("real panel", func(t *testing.T) { check(t, realdata.Path(t, "panel/sp500_20_closes_1990_2022.csv.gz")) })
+	t.Run("real panel", func(t *testing.T) { check(t, realdata.Path(t, "panel/us_stocks_2014_2024.csv.gz")) })
 }
 
 func TestTrainSplitsPurgesAndNeverSeesLockedBars(t *testing.T) {
@@ -222,5 +225,34 @@ func TestTrainSearchHasOneTable(t *testing.T) {
 	count := len(variants.Search.Variants)
 	if variants.Search = plain.Search; count != 12 || !reflect.DeepEqual(variants, plain) {
 		t.Errorf("daily-variants should be daily-classifier with 12 variants; it has %d", count)
+	}
+}
+
+func TestImpossibleShapesAreRefusedBeforeTheFileIsRead(t *testing.T) {
+	fresh(t)
+	for keys, want := range map[string]string{
+		"transformer --set model.heads=3":            "model.heads: 3 does not divide the width, 16",
+		"transformer --set search.model.heads=[2,5]": "model.heads: 5",
+		"transformer --set model.hidden=[8,16]":      "model.hidden: a transformer's layers",
+		"gru --set model.hidden=[]":                  "model.hidden: gru needs",
+	} {
+		_, stderr := exits(t, 2, "run absent.csv --set model.kind="+keys)
+		mentions(t, stderr, want)
+	}
+}
+
+func TestFocusIsShownAndPlainNetworksHaveNone(t *testing.T) {
+	fresh(t)
+	writeWalk(t, "a.csv", 500, fullBar...)
+	writeExamples(t, "table.csv", 200, "a,b,up", learnable)
+	exits(t, 0, "init daily-classifier")
+	for line, want := range map[string]bool{
+		"a.csv": true, "a.csv --set model.focus=false": false, "a.csv --study study.toml": false,
+		"table.csv --label up": false, "table.csv --label up --set model.focus=true": true,
+	} {
+		shown := trainingOf(t, line+" --out o"+quickTrain).Layers[0].Name == "model.focus"
+		if saved := strings.Contains(mustRead(t, "o/model.json"), `"focus":`); shown != want || saved != want {
+			t.Errorf("%s: a focus is shown: %v, and saved: %v", line, shown, saved)
+		}
 	}
 }

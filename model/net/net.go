@@ -20,10 +20,6 @@ type Learner struct {
 	// Threads is how many a large network may train on; 0 is 1. It changes no result.
 	Threads int
 
-	// Validation, if not nil, holds the rows to watch, in place of a tail of the
-	// training rows. They are labelled rows of the same matrix. With a
-	// model.patience of 0 they are only observed, and choose nothing.
-	Validation []int32
 	// Observer, if set, is called by Fit after each epoch of each network.
 	Observer func(Epoch)
 }
@@ -66,7 +62,7 @@ func (l Learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (mod
 		return nil, err
 	}
 	m.Scaler, m.Scorer = model.FitScaler(l.Scale, train), model.FitScorer(train)
-	if l.Settings.Focus && m.Spec.Rows() == 1 && len(m.Names) == 0 { // a focus sees neither earlier bars nor names
+	if l.Settings.Focuses() && m.Spec.Rows() == 1 && len(m.Names) == 0 { // a focus sees neither earlier bars nor names
 		m.Focus = focusOn(train, m.Scorer.Mean)
 	}
 
@@ -138,9 +134,6 @@ func (l Learner) advise(err error) error {
 // split returns the rows to learn from and those that early stopping watches.
 // Where a tail is not wanted, or the rows cannot spare one, all are learned from.
 func (l Learner) split(train model.Dataset) (head, tail model.Dataset) {
-	if l.Validation != nil {
-		return train, train.View(l.Validation).Windowed(Window(l.Settings))
-	}
 	if l.Settings.Patience > 0 {
 		head, tail = train.PurgedTail(l.Settings.Validation)
 		if head.Len() >= 2 && hasWeight(head) && hasWeight(tail) {

@@ -88,7 +88,7 @@ func TestTailIsNotLearnedFrom(t *testing.T) {
 		patience, row int
 		learned       bool
 	}{{10, 78, true}, {10, 79, false}, {10, 80, false}, {0, 79, true}, {0, 99, true}} {
-		learner := with(func(s *model.Settings) { s.Patience, s.Epochs, s.Focus = c.patience, 5, false })
+		learner := with(func(s *model.Settings) { s.Patience, s.Epochs, s.Focus = c.patience, 5, new(false) })
 		d := generated(100, 3, 0, product)
 		before := fit(t, learner, d)
 		d.Outcome[c.row] += 3

@@ -32,15 +32,16 @@ func TestParameterCounts(t *testing.T) {
 }
 
 func TestObserverSeesEachEpochAndChangesNothing(t *testing.T) {
-	s, d := model.Defaults(), generated(300, 3, 0, product)
-	s.Seeds, s.Epochs, s.Patience = 2, 4, 0
-	l, train, watched := New(s, model.ZScore), d.Before(200), d.Between(200, 300)
+	s, train := model.Defaults(), generated(300, 3, 0, product)
+	s.Seeds, s.Epochs, s.Validation = 2, 4, 0.25
+	l := New(s, model.ZScore)
+	_, watched := train.PurgedTail(s.Validation)
 	want := fit(t, l, train)
 	var seen []Epoch
-	l.Validation, l.Observer = watched.Rows, func(e Epoch) {
+	l.Observer = func(e Epoch) {
 		m, loss := e.Model(), 0.0
 		for i, score := range m.Predict(watched).Score {
-			loss += math.Pow(float64(score/(1-m.Focus.Doubt)+m.Scorer.Mean-d.Outcome[watched.Rows[i]]), 2) / 200
+			loss += math.Pow(float64(score/(1-m.Focus.Doubt)+m.Scorer.Mean-train.Outcome[watched.Rows[i]]), 2) / float64(2*watched.Len())
 		}
 		if seen = append(seen, e); !(math.Abs(loss-e.Validation) < 1e-5) {
 			t.Errorf("epoch %d has a validation loss of %v, and its model %v", e.Number, e.Validation, loss)
@@ -65,6 +66,10 @@ func TestDeadShare(t *testing.T) {
 	if after := m.DeadShare(d); before != 0 || after != 0.25 {
 		t.Errorf("%v were dead, and then %v", before, after)
 	}
+	clear(m.Weights[0][4*16:])
+	if cutOff := m.DeadShare(d); cutOff != 1 {
+		t.Errorf("with no weight on any of them, %v are dead", cutOff)
+	}
 }
 
 func TestUnshuffledRowsComeInTimeOrder(t *testing.T) {
@@ -75,7 +80,7 @@ func TestUnshuffledRowsComeInTimeOrder(t *testing.T) {
 	for shuffle, want := range map[bool]float64{false: 0.75, true: 0} {
 		m := fit(t, with(func(s *model.Settings) {
 			s.Hidden, s.Shuffle, s.Patience, s.Epochs, s.Batch = nil, shuffle, 0, 1, 10
-			s.Optimizer, s.LearningRate, s.Momentum, s.Focus = "sgd", 0.5, 0, false
+			s.Optimizer, s.LearningRate, s.Momentum, s.Focus = "sgd", 0.5, 0, new(false)
 		}), d)
 		if got := m.Predict(d).Score[0]; math.Abs(float64(got)-want) > 0.2 {
 			t.Errorf("with shuffle = %v the score is %v, want about %v", shuffle, got, want)

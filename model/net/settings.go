@@ -14,7 +14,7 @@ const maxParams = 100_000_000
 // Window returns the bars of features that one forecast reads. It is 1 for
 // every kind of model but the sequence networks.
 func Window(s model.Settings) int {
-	if slices.Contains([]nn.Kind{nn.RNN, nn.LSTM, nn.GRU, nn.TCN, nn.Transformer}, nn.Kind(s.Kind)) {
+	if s.Sequential() {
 		return s.Window
 	}
 	return 1
