@@ -2,6 +2,7 @@ package table
 
 import (
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode"
@@ -22,7 +23,7 @@ const (
 	scaled // 1.2M
 )
 
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17}
 
 // parsePlain reads a number as programs write it: -123.45. Up to 15 digits and
 // a power of ten are both exact, so one division rounds correctly.
@@ -55,15 +56,28 @@ func parsePlain(s string) (float64, style, bool) {
 	case whole > 3:
 		st = ungrouped
 	}
-	if whole+places >= len(powersOfTen) {
+	var v float64
+	switch count := whole + places; {
+	case count <= 15:
+		v = float64(mantissa) / powersOfTen[places]
+	case count <= 18: // as a float64 prints in full
+		v = quotient(uint64(mantissa), uint64(powersOfTen[places]))
+	default:
 		v, err := strconv.ParseFloat(s, 64)
 		return v, st, err == nil
 	}
-	v := float64(mantissa) / powersOfTen[places]
 	if len(digits) < len(s) {
 		v = -v
 	}
 	return v, st, true
+}
+
+// quotient returns n/d correctly rounded: it finds 63 or 64 bits of it, the last of which records any remainder.
+func quotient(n, d uint64) float64 {
+	up, down := bits.LeadingZeros64(n), bits.LeadingZeros64(d)
+	n <<= up
+	q, rest := bits.Div64(n>>1, n<<63, d<<down)
+	return float64(q|min(rest, 1)) * math.Float64frombits(uint64(1023-63+down-up)<<52)
 }
 
 // parseNumber reads a number as people write it: $1,234.50, (12,5), 1.2M, 3%.

@@ -1,7 +1,9 @@
 package table
 
 import (
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"strconv"
 	"testing"
 	"time"
@@ -36,6 +38,21 @@ func TestPlainNumbersAgreeWithStrconv(t *testing.T) {
 			t.Fatalf("%q = %v; want %v", text, got, want)
 		}
 	})
+}
+
+func TestNumbersInFullAreRoundedCorrectly(t *testing.T) {
+	texts := []string{"9007199254740993", "9007199254740995.0", "4503599627370496.5", "4503599627370497.5", "4503599627370496.51", "0.00000000000000000", "999999999999999999"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200_000 {
+		digits, point := fmt.Sprintf("%018d", random.Int64N(1e18))[:16+random.IntN(3)], 1+random.IntN(15)
+		texts = append(texts, digits[:point]+"."+digits[point:])
+	}
+	for _, text := range texts {
+		want, _ := strconv.ParseFloat(text, 64)
+		if got, _, ok := parsePlain(text); !ok || got != want {
+			t.Fatalf("%q = %v; want %v", text, got, want)
+		}
+	}
 }
 
 func TestDatesAsPeopleWriteThem(t *testing.T) {
