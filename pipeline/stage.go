@@ -73,7 +73,7 @@ func (s *stage) rows(set *feature.Set) model.Dataset {
 	d.Symbols, d.Features, d.Matrix = s.frame.Symbols, set.Names(), set.Matrix(s.frame)
 	d.Sectors, d.Categorical = s.frame.Sectors(), set.Categorical()
 	universe := s.frame.Universe()
-	s.features, s.defined = set, keep(d, func(row int32) bool { return !universe.Excludes(int(row)) && !slices.ContainsFunc(d.Row(row), isNaN) })
+	s.features, s.defined = set, keep(d, func(row int32) bool { return !universe.Excludes(int(row)) && complete(d.Row(row)) })
 	return s.defined
 }
 
@@ -89,7 +89,7 @@ func (s *stage) scorable(l *learned) model.Dataset {
 		switch features := d.Row(row); {
 		case universe.Excludes(int(row)):
 			return false
-		case !slices.ContainsFunc(features, isNaN):
+		case complete(features):
 			return true
 		case int(d.Bar[row]) < l.warmUp || int(row) < s.frame.Starts[d.Symbol[row]]+window || meta && math.IsNaN(primarySide(d, row)):
 			return false
@@ -123,6 +123,15 @@ func keep(d model.Dataset, wanted func(row int32) bool) model.Dataset {
 }
 
 func isNaN(x float32) bool { return math.IsNaN(float64(x)) }
+
+// complete reports whether no feature is missing. Each is finite or NaN, so one test of their sum does.
+func complete(features []float32) bool {
+	sum := 0.0
+	for _, x := range features {
+		sum += float64(x)
+	}
+	return !math.IsNaN(sum)
+}
 
 // volatilityWindow is the count of bars before feature.Volatility, and so any label, is defined.
 const volatilityWindow = 20
