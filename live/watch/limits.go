@@ -70,19 +70,3 @@ func (l Limits) Validate() error {
 		setting.Between(Slippage, l.SlippageBps, 0, 10_000),
 	)
 }
-
-// NoLooserThan returns an error that names the first limit which l would loosen.
-func (l Limits) NoLooserThan(fixed Limits) error {
-	return cmp.Or(
-		l.Validate(),
-		noLooser(Drawdown, l.Drawdown, fixed.Drawdown), noLooser(IC, l.ICYears, fixed.ICYears),
-		noLooser(Slippage, l.SlippageBps, fixed.SlippageBps), noLooser(Stale, l.Stale, fixed.Stale),
-	)
-}
-
-func noLooser[N float64 | time.Duration](name string, asked, fixed N) error {
-	if asked <= fixed {
-		return nil
-	}
-	return setting.Errorf(name, "%v is looser than %v, which was fixed before the first trade; a limit can only be tightened", asked, fixed)
-}

@@ -119,19 +119,19 @@ func TestAnICThatPromisedNothingIsNotWatched(t *testing.T) {
 	}
 }
 
-func TestLimitsOnlyTighten(t *testing.T) {
+func TestDefaultAndImpossibleLimits(t *testing.T) {
 	fixed := promising(0.1).Limits
 	if want := (Limits{0.34, 20, 10, 7 * day}); fixed != want {
 		t.Errorf("the defaults are %+v, want %+v", fixed, want)
 	}
 	for name, l := range map[string]Limits{
-		Drawdown: {0.35, 20, 10, day}, IC: {0.1, 21, 10, day}, Slippage: {0.1, 20, math.NaN(), day}, Stale: {0.1, 5, 1, 8 * day},
+		Drawdown: {1, 20, 10, day}, IC: {0.1, 0, 10, day}, Slippage: {0.1, 20, math.NaN(), day}, Stale: {0.1, 5, 1, -day},
 	} {
-		if err := l.NoLooserThan(fixed); err == nil || !strings.HasPrefix(err.Error(), name) {
+		if err := l.Validate(); err == nil || !strings.HasPrefix(err.Error(), name) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	if err := (Limits{0.34, 5, 0, day}).NoLooserThan(fixed); err != nil {
+	if err := fixed.Validate(); err != nil {
 		t.Error(err)
 	}
 }
