@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"os"
 	"time"
 
@@ -27,6 +26,7 @@ type halt struct {
 	FlatFrom  market.Time
 	At        time.Time // names the broker's closing orders
 	Announced bool
+	Closed    bool // the broker has gone flat, so what it holds from now on is somebody else's
 }
 
 func (h *halt) shown() *result.Halt {
@@ -103,10 +103,10 @@ func post(ctx context.Context, address string, message any) error {
 	request.Header.Set("Content-Type", "application/json")
 	client := http.Client{Timeout: 10 * time.Second, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
-	if addressed, ok := errors.AsType[*url.Error](err); ok {
-		return addressed.Err // without the address
-	} else if err != nil {
-		return err
+	if os.IsTimeout(err) {
+		return fmt.Errorf("it did not answer within %v", client.Timeout)
+	} else if err != nil { // its text names the host, which may be the secret
+		return errors.New("the connection failed")
 	}
 	if response.StatusCode/100 != 2 {
 		err = fmt.Errorf("it answered %d", response.StatusCode)

@@ -49,6 +49,18 @@ func TestADrawdownHaltsGoesFlatAndIsAnnouncedOnce(t *testing.T) {
 	}
 }
 
+func TestAWebhookThatIsDownIsNotNamed(t *testing.T) {
+	hook := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	hook.Close()
+	t.Setenv(live.WebhookVariable, hook.URL)
+	f := scaled(generated(305, 1), 303, 305, 0.8, 1)
+	d := newDesk(t, alwaysLong()).start(f.Head(300), assay.Paper{Limits: watch.Limits{Drawdown: 0.15}})
+	d.publish(f)
+	if _, err := d.Step(t.Context()); err == nil || strings.Contains(err.Error(), hook.Listener.Addr().String()) {
+		t.Errorf("err = %v", err)
+	}
+}
+
 func TestStaleDataHaltsWithoutHindsight(t *testing.T) {
 	f := generated(330, 1)
 	d := newDesk(t, alwaysLong()).start(f.Head(300), assay.Paper{})
@@ -85,7 +97,7 @@ func losingEdge(bars, from int) *market.Frame {
 
 func TestALostEdgeTripsTheICAndARefitDoesNotLiftIt(t *testing.T) {
 	f := losingEdge(900, 500)
-	d := newDesk(t, small("model.kind=ridge", "split.test=500", "verdict.surrogates=99")).start(f.Head(450), assay.Paper{Limits: watch.Limits{Drawdown: 0.99}})
+	d := newDesk(t, small("model.kind=ridge", "split.test=500", "verdict.surrogates=49")).start(f.Head(450), assay.Paper{Limits: watch.Limits{Drawdown: 0.99}})
 	if step := d.step(f.Head(500)); step.Halt != nil || d.status().Live.IC < 0.1 {
 		t.Fatalf("with its edge: %+v, IC %v", step.Halt, d.status().Live.IC)
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/assay/assay/live/broker"
 	"github.com/assay/assay/live/watch"
@@ -45,14 +44,13 @@ func (a *Account) checkBroker(ctx context.Context, f *market.Frame) error {
 	if err != nil {
 		return err
 	}
-	positions, err := b.Positions(ctx)
+	held, err := broker.Held(ctx, b, f.Symbols)
 	if err != nil {
 		return err
 	}
-	plain := func(symbol string) string { return strings.ToUpper(strings.ReplaceAll(symbol, "/", "")) }
-	for held := range positions {
-		if slices.ContainsFunc(f.Symbols, func(symbol string) bool { return plain(symbol) == plain(held) }) {
-			return fmt.Errorf("the broker already holds %s, which this account would trade as its own; close that position first", held)
+	for _, symbol := range f.Symbols {
+		if held[symbol] != 0 {
+			return fmt.Errorf("the broker already holds %s, which this account would trade as its own; close that position first", symbol)
 		}
 	}
 	return nil
@@ -94,10 +92,13 @@ func (a *Account) tellBroker(ctx context.Context, step *result.Step) error {
 func (b *book) send(ctx context.Context, to broker.Broker) (report broker.Report, err error) {
 	m := &b.Mirror
 	if b.Halt != nil {
-		m.Wanted = nil
+		if m.Wanted = nil; b.Halt.Closed {
+			return report, nil
+		}
 		if report, err = broker.Flatten(ctx, to, b.Terms.ID, b.Halt.At, b.Symbols); err == nil && !report.Done && len(report.Pending) == 0 {
 			b.Halt.At, err = b.env.Now().UTC(), errors.New("it still holds positions")
 		}
+		b.Halt.Closed = err == nil && report.Done
 		return report, err
 	}
 	if m.Sent == nil || m.Bar < b.last() {

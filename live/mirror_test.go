@@ -62,6 +62,10 @@ func TestTheBrokerCopiesTheAccountAndGoesFlatWithIt(t *testing.T) {
 	if step := d.step(f); step.Halt == nil || server.Held(symbol) != 0 {
 		t.Errorf("halt %+v; the broker holds %v", step.Halt, server.Held(symbol))
 	}
+	server.Hold(symbol, 7) // as its successor might
+	if d.step(f); server.Held(symbol) != 7 {
+		t.Error("a halted account closed a position that was opened after it had gone flat")
+	}
 }
 
 func TestBadFillsTripTheSlippageLimit(t *testing.T) {

@@ -2,6 +2,7 @@ package broker
 
 import (
 	"context"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -43,6 +44,19 @@ func Review(ctx context.Context, b Broker, t Target) (Report, error) {
 		j.conclude()
 	}
 	return j.report, err
+}
+
+// Held returns the shares that the broker holds in each of the symbols, as the caller spells them.
+func Held(ctx context.Context, b Broker, symbols []string) (map[string]float64, error) {
+	positions, err := b.Positions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	held, theirs := map[string]float64{}, spellings(slices.Collect(maps.Keys(positions)))
+	for _, symbol := range symbols {
+		held[symbol] = positions[theirs[plain(symbol)]]
+	}
+	return held, nil
 }
 
 // A job is one call's work on a decision.
@@ -117,20 +131,13 @@ func (j *job) look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	positions, err := j.Positions(ctx)
+	symbols := j.target.symbols()
+	held, err := Held(ctx, j, symbols)
 	if err != nil {
 		return err
 	}
-	j.report.Held = map[string]float64{}
-	own := map[string]string{}
-	for symbol := range j.target.Weights {
-		own[plain(symbol)], j.report.Held[symbol] = symbol, 0
-	}
-	for symbol, shares := range positions {
-		if symbol, ok := own[plain(symbol)]; ok {
-			j.report.Held[symbol] = shares
-		}
-	}
+	j.report.Held = held
+	own := spellings(symbols)
 	j.stale = nil
 	prefix := accountPrefix(j.target.Account)
 	for _, o := range orders {

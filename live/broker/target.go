@@ -54,6 +54,15 @@ func (t Target) symbols() []string { return slices.Sorted(maps.Keys(t.Weights)) 
 // plain spells a symbol so that BTC/USD and btcusd agree.
 func plain(symbol string) string { return strings.ToUpper(strings.ReplaceAll(symbol, "/", "")) }
 
+// spellings finds each symbol by its plain spelling.
+func spellings(symbols []string) map[string]string {
+	spelt := make(map[string]string, len(symbols))
+	for _, symbol := range symbols {
+		spelt[plain(symbol)] = symbol
+	}
+	return spelt
+}
+
 // shares sizes a position, rounding towards zero. Shorts are whole shares.
 func (t Target) shares(ctx context.Context, b Broker, symbol string, held float64) (float64, error) {
 	if t.Weights[symbol] == 0 {
