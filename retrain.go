@@ -63,7 +63,7 @@ func (j *job) unlockRecent(ctx context.Context, made prepare.Settings, spend boo
 		return nil
 	}
 	if j.study.Data.Resample = made.Resample; made.Resample != "" { // the ledger knows them by their source
-		source, err := prepare.Bars(ctx, made)
+		source, err := prepare.Survey(ctx, made)
 		if err != nil {
 			return err
 		}

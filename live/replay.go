@@ -24,7 +24,7 @@ func (a *Account) Replay(ctx context.Context, f *market.Frame, backtest *trade.R
 	}
 	for bar := next; bar < len(f.Times); bar++ {
 		now := ending(f.Times[bar], f.Stamp, a.Terms.Calendar).Add(patience(a.Terms.Calendar))
-		if _, err := a.take(ctx, delivery{bars: f.Head(bar + 1)}, now); err != nil {
+		if _, err := a.take(ctx, delivery{bars: latest(f, bar), replayed: true}, now); err != nil {
 			return nil, err
 		}
 		progress(bar-first, len(backtest.Returns))
@@ -34,6 +34,12 @@ func (a *Account) Replay(ctx context.Context, f *market.Frame, backtest *trade.R
 		return b.compare(r, f, backtest)
 	})
 	return r, err
+}
+
+// latest returns what a source would deliver on a bar: that one, and a few before it.
+func latest(f *market.Frame, bar int) *market.Frame {
+	from, to := int32(bar-overlap), int32(bar)
+	return f.Filter(func(_, cell int) bool { return from <= f.Bars[cell] && f.Bars[cell] <= to })
 }
 
 // An order is a change of target.

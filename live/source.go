@@ -18,6 +18,7 @@ type delivery struct {
 	bars     *market.Frame
 	whole    *market.Frame // what identifies them to the ledger; nil if the history does
 	warnings []string
+	replayed bool // a backtest has taken their gaps as real
 }
 
 // read returns the bars in files or, if there are none, those of the account's own source.
@@ -34,7 +35,7 @@ func (a *Account) read(ctx context.Context, files []string) (d delivery, err err
 	}
 	var loading sync.WaitGroup
 	loading.Go(func() { _ = a.view(ctx, func(*book) error { return nil }) }) // fills the cache meanwhile; the step meets any error again
-	data, err := prepare.Bars(ctx, s)
+	data, err := prepare.Survey(ctx, s)                                      // the step looks for splits itself, in the new bars alone
 	if loading.Wait(); err != nil {
 		return d, err
 	}

@@ -1,12 +1,14 @@
 package live
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/assay/assay/market"
+	"github.com/assay/assay/market/load"
 )
 
 const (
@@ -44,6 +46,23 @@ func (b *book) accept(fresh *market.Frame) error {
 	return nil
 }
 
+// refuseSplits stops at a new gap that looks like a split, even in adjusted
+// prices: sources adjust late, and what has been traded cannot be undone.
+func (b *book) refuseSplits(d delivery) error {
+	if d.replayed {
+		return nil
+	}
+	var gaps []string
+	for _, s := range load.SuspectsAfter(cmp.Or(d.whole, d.bars), b.Study.Data.Settings, lastTime(b.history)) {
+		gaps = append(gaps, fmt.Sprintf("%s on %s (%s)", s.Symbol, s.Date, s.Ratio))
+	}
+	if gaps == nil {
+		return nil
+	}
+	return fmt.Errorf("nothing was traded, since a gap looks like a split that the prices do not allow for: %s; "+
+		"step again once they are adjusted or, if the move is real, with `assay paper step %s --accept-gaps`", few(gaps), b.Name)
+}
+
 // splice returns the cells of fresh that the account lacks, before the time
 // until and on its own scale. It returns nil if none is on a new bar.
 func (b *book) splice(fresh *market.Frame, until market.Time) (*market.Frame, error) {
@@ -59,16 +78,17 @@ func (b *book) splice(fresh *market.Frame, until market.Time) (*market.Frame, er
 		wanted[bar] = traded || bar >= first
 	}
 	var revised []string
+	pairs := map[string][]pair{}
 	from := slices.Clone(fresh.Starts) // each symbol's first cell that is new
 	for s, symbol := range fresh.Symbols {
 		if own, known := slices.BinarySearch(h.Symbols, symbol); known {
 			from[s] = fresh.CellFrom(s, fresh.BarFrom(h.Times[h.Bars[h.Starts[own+1]-1]]+1))
-			if b.rescale(symbol, shared(h, own, fresh, s), fresh) {
+			if pairs[symbol] = shared(h, own, fresh, s); b.rescale(symbol, pairs[symbol], fresh) {
 				revised = append(revised, symbol)
 			}
 		}
 	}
-	added := b.scaled(fresh.Filter(func(s, cell int) bool { return cell >= from[s] && wanted[fresh.Bars[cell]] }))
+	added := b.scaled(fresh.Filter(func(s, cell int) bool { return cell >= from[s] && wanted[fresh.Bars[cell]] }), fresh, pairs)
 	if revised == nil {
 		return added, nil
 	}
@@ -89,20 +109,22 @@ func shared(h *market.Frame, own int, fresh *market.Frame, s int) (pairs []pair)
 	return pairs
 }
 
+// ratios returns a column's stored values over its fresh ones.
+func (b *book) ratios(column string, pairs []pair, fresh *market.Frame) (list []float64) {
+	stored, now := b.history.Column(column), fresh.Column(column)
+	for _, p := range pairs {
+		if stored != nil && now != nil && stored[p.stored]*now[p.fresh] > 0 {
+			list = append(list, stored[p.stored]/now[p.fresh])
+		}
+	}
+	return list
+}
+
 // rescale follows a split or a dividend, and reports whether any close was revised apart from that.
 func (b *book) rescale(symbol string, pairs []pair, fresh *market.Frame) (revised bool) {
-	ratios := func(column string) (list []float64) {
-		stored, now := b.history.Column(column), fresh.Column(column)
-		for _, p := range pairs {
-			if stored != nil && now != nil && stored[p.stored] > 0 && now[p.fresh] > 0 {
-				list = append(list, stored[p.stored]/now[p.fresh])
-			}
-		}
-		return list
-	}
-	old, closes := b.scaleOf(symbol), ratios(market.Close)
+	old, closes := b.scaleOf(symbol), b.ratios(market.Close, pairs, fresh)
 	if price := settle(old.Price, closes); price != old.Price {
-		b.Scales[symbol] = scale{price, settle(old.Volume, ratios(market.Volume))}
+		b.Scales[symbol] = scale{price, settle(old.Volume, b.ratios(market.Volume, pairs, fresh))}
 	}
 	return slices.ContainsFunc(closes, func(r float64) bool { return math.Abs(r/b.scaleOf(symbol).Price-1) > revision })
 }
@@ -118,29 +140,42 @@ func settle(old float64, ratios []float64) float64 {
 	return slices.Sorted(slices.Values(ratios))[len(ratios)/2]
 }
 
-// scaled returns f with the history's columns, on the history's scale.
-func (b *book) scaled(f *market.Frame) *market.Frame {
+// scaled returns f, a part of fresh, with the history's columns and on the history's scale.
+func (b *book) scaled(f, fresh *market.Frame, pairs map[string][]pair) *market.Frame {
 	g := *f
 	g.Columns = nil
 	for _, c := range f.Columns {
 		if b.history.Column(c.Name) == nil {
 			continue
 		}
-		if slices.Contains(market.Standard(), c.Name) {
-			c.Values = slices.Clone(c.Values)
-			for s, symbol := range f.Symbols {
-				by := b.scaleOf(symbol).Price
-				if c.Name == market.Volume {
-					by = b.scaleOf(symbol).Volume
-				}
-				for cell, end := f.Span(s); cell < end; cell++ {
-					c.Values[cell] *= by
-				}
+		c.Values = slices.Clone(c.Values)
+		for s, symbol := range f.Symbols {
+			by := b.scaleOf(symbol).of(c.Name, b.ratios(c.Name, pairs[symbol], fresh))
+			for cell, end := f.Span(s); cell < end; cell++ {
+				c.Values[cell] *= by
 			}
 		}
 		g.Columns = append(g.Columns, c)
 	}
 	return &g
+}
+
+// of returns a column's factor. One of the user's own, such as a VWAP, follows
+// the prices or the volume if its ratios show that it was adjusted with them.
+func (s scale) of(column string, ratios []float64) float64 {
+	switch {
+	case column == market.Volume:
+		return s.Volume
+	case slices.Contains(market.Standard(), column):
+		return s.Price
+	}
+	moved := settle(1, ratios)
+	for _, by := range []float64{s.Price, s.Volume} {
+		if moved != 1 && math.Abs(moved/by-1) <= revision {
+			return by
+		}
+	}
+	return 1
 }
 
 // few lists the first few names, and counts the rest.

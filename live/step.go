@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,7 +53,7 @@ var errReplay = errors.New("this account holds a replay, and only that replay ca
 // take is the step proper, which a replay shares.
 func (a *Account) take(ctx context.Context, d delivery, now time.Time) (*result.Step, error) {
 	return a.update(ctx, func(b *book) error {
-		if err := b.accept(d.bars); err != nil {
+		if err := cmp.Or(b.accept(d.bars), b.refuseSplits(d)); err != nil {
 			return database.Refuse(err)
 		}
 		added, err := b.splice(d.bars, complete(d.bars, a.Terms.Calendar, now))

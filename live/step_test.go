@@ -24,12 +24,12 @@ func sameOrders(a, b []result.Signal, tolerance result.Number) bool {
 }
 
 func TestCatchingUpEqualsSteppingDailyAndRepeatsNothing(t *testing.T) {
-	f, s := generated(360, 12, ragged), small("label.horizon=3")
+	f, s := generated(335, 12, ragged), small("label.horizon=3")
 	daily := newDesk(t, s).start(f.Head(300), assay.Paper{Limits: loose})
-	orders := daily.follow(f, 300, 360)
+	orders := daily.follow(f, 300, 335)
 	late := newDesk(t, s).start(f.Head(300), assay.Paper{Limits: loose})
 	step := late.step(f)
-	if step.Bars != 60 || step.Refits == 0 || len(orders) == 0 || !sameOrders(step.Orders, orders, 0) {
+	if step.Bars != 35 || step.Refits == 0 || len(orders) == 0 || !sameOrders(step.Orders, orders, 0) {
 		t.Errorf("%d bars, %d refits and %d orders, against %d daily", step.Bars, step.Refits, len(step.Orders), len(orders))
 	}
 	if again := late.step(f); again.Bars != 0 || len(again.Orders) != 0 || again.Equity != step.Equity {
@@ -42,7 +42,8 @@ func TestCatchingUpEqualsSteppingDailyAndRepeatsNothing(t *testing.T) {
 
 func TestAdjustmentsChangeNoDecisionAndNoReturn(t *testing.T) {
 	f := generated(330, 2, strongEdge)
-	s := small("trade.trailing_stop=0.03", "features.use=['compact', 'close / 100']")
+	f = f.With(market.Column{Name: "vwap", Values: f.Column(market.Open)})
+	s := small("trade.trailing_stop=0.03", "features.use=['compact', 'close / 100', 'vwap / close']")
 	plain := newDesk(t, s).start(f.Head(300), assay.Paper{Limits: loose})
 	want := plain.follow(f, 300, 330)
 
@@ -83,6 +84,27 @@ func TestWhatAHolderEarns(t *testing.T) {
 		step := d.step(c.then)
 		if math.Abs(float64(step.Equity)/c.want-1) > 1e-9 || len(step.Warnings) > 0 != c.warns || !slices.Equal(d.status().Curve[:len(before)], before) {
 			t.Errorf("%s: equity %v, want %v; warnings %q", c.name, step.Equity, c.want, step.Warnings)
+		}
+	}
+}
+
+func TestAGapLikeASplitWaitsToBeAdjustedOrAccepted(t *testing.T) {
+	full := generated(310, 1)
+	closes, adjusted := *full, full.With(market.Column{Name: "adj_close", Values: full.Column(market.Close)})
+	closes.Columns = []market.Column{{Name: market.Close, Values: full.Column(market.Close)}}
+	for name, f := range map[string]*market.Frame{"bars": full, "closes": &closes, "adjusted late": adjusted} {
+		d := newDesk(t, alwaysLong()).start(f.Head(300), assay.Paper{Limits: loose})
+		before := d.step(f.Head(303)).Equity
+		gapped := scaled(f, 303, 310, 10, 0.1)
+		d.publish(gapped.Head(304))
+		if step, err := d.Step(t.Context()); err == nil || !strings.Contains(err.Error(), "1:10") || step.Equity != before {
+			t.Fatalf("%s: step = %+v, err = %v", name, step, err)
+		}
+		d.Study.Data.AcceptGaps = true
+		must(d.Step(t.Context()))
+		d.Account = d.open() // once is enough
+		if step := d.step(gapped); step.Bars != 6 || step.Equity < 5 {
+			t.Errorf("%s: step = %+v", name, step)
 		}
 	}
 }

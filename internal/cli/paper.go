@@ -47,6 +47,14 @@ func (a *app) paperStart() *cobra.Command {
 		if err := setting.OneOf("--broker", *broker, "simulated", "alpaca"); err != nil {
 			return err
 		}
+		for name, zero := range map[string]bool{
+			"capital": p.Capital == 0, "max-drawdown": p.Limits.Drawdown == 0, "ic-years": p.Limits.ICYears == 0,
+			"max-slippage": p.Limits.SlippageBps == 0, "max-stale": p.Limits.Stale == 0,
+		} {
+			if zero && flags.Changed(name) { // which would pass for the default
+				return setting.Errorf("--"+name, "0 is out of range; give a positive value, or leave the flag out")
+			}
+		}
 		p.Alpaca = *broker == "alpaca"
 		status, err := busy(a, func(o assay.Options) (*result.Paper, error) { return assay.StartPaper(command.Context(), s, p, o) })
 		if err != nil {
@@ -90,12 +98,15 @@ func halted(account string, h *result.Halt) error {
 }
 
 func (a *app) paperStep() *cobra.Command {
-	return a.withAccount(&cobra.Command{
+	command := &cobra.Command{
 		Use: "step NAME [FILE...]", Short: "Trade the bars that have finished since the last step", Args: cobra.MinimumNArgs(1),
 		Example: "  assay paper step meta",
 		Long: "Trade the bars that have finished since the last step: those in FILE, or else those of the account's own source.\n" +
 			"It is safe to call at any time, and exits with status 3 while the account is halted.",
-	}, func(command *cobra.Command, account *live.Account, files []string) error {
+	}
+	accept := command.Flags().Bool("accept-gaps", false, "take new gaps that look like splits as real moves")
+	return a.withAccount(command, func(command *cobra.Command, account *live.Account, files []string) error {
+		account.Study.Data.AcceptGaps = account.Study.Data.AcceptGaps || *accept
 		step, err := account.Step(command.Context(), files...)
 		if step == nil {
 			return err

@@ -26,13 +26,16 @@ func TestAPaperAccountFromStartToHalt(t *testing.T) {
 	exits(t, 1, "paper start first bars.csv --max-drawdown 0.95")
 	exits(t, 2, "paper step first --set trade.gain=1")
 	exits(t, 2, "paper start ../x bars.csv")
+	exits(t, 2, "paper start none bars.csv --max-drawdown 0")
+	_, said := exits(t, 2, "paper start bars.csv")
+	mentions(t, said, "paper start NAME META.csv")
 	exits(t, 1, "paper step nobody")
 
 	headOf(t, "all.csv", "bars.csv", 750)
 	if step := jsonOf[result.Step](t, 0, "paper step first"); step.Bars != 50 || len(step.Orders) == 0 {
 		t.Errorf("step = %+v", step)
 	}
-	text, _ := exits(t, 0, "paper step first all.csv")
+	text, _ := exits(t, 0, "paper step first all.csv --accept-gaps")
 	mentions(t, text, "150 new bars", "refit")
 	text, _ = exits(t, 0, "paper status first")
 	mentions(t, text, "Sharpe", "Feature", "drawdown", "paper-first.html")

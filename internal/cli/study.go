@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/assay/assay/internal/setting"
@@ -24,7 +26,8 @@ func (a *app) withStudy(command *cobra.Command, run func(*cobra.Command, study.S
 			s.Data.Files = files
 		}
 		if len(s.Data.Files) == 0 {
-			return setting.Errorf("", "name a price file, as in `%s META.csv`, or a study that has data.files", command.CommandPath())
+			usage, _, _ := strings.Cut(command.UseLine(), " [")
+			return setting.Errorf("", "name a price file, as in `%s META.csv`, or a study that has data.files", usage)
 		}
 		return run(command, s)
 	}

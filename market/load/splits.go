@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/assay/assay/market"
 )
 
 // Suspect is a gap that looks like a split that the prices do not allow for.
@@ -69,28 +71,56 @@ func (a *adjuster) findSuspects(h *history, known map[int]float64) {
 		return
 	}
 	for i := 1; i < len(h.close); i++ {
-		gap := h.gap(i)
-		if 0.7 < gap && gap < 1.43 {
+		if gap := h.gap(i); 0.7 < gap && gap < 1.43 {
 			continue
 		}
-		ratio, near := nearestSplit(1/gap, 1)
-		if _, ok := known[i]; ok || !near || h.time(i).Midnight() == h.time(i-1).Midnight() {
-			continue
-		}
-		if !fitsSplit(h.close[i]/h.close[i-1], ratio.value()) { // only the open is off: a bad print
-			continue
-		}
-		// News multiplies volume; a split only counts the usual trade in smaller shares.
-		const newsworthy = 2.5
-		switch surge := h.volumeSurge(i); {
-		case surge > newsworthy*max(ratio.value(), 1):
-		case !h.hasOpen(i), math.IsNaN(surge) && ratio.after+ratio.before == 5: // 3:2 is too like a real move
+		if suspect, telling, ok := h.suspect(i, known); telling {
+			a.suspects = append(a.suspects, suspect)
+		} else if ok {
 			a.hidden.add(func() string { return h.place(i) })
-		default:
-			date := h.time(i).UTC().Format("2006-01-02")
-			a.suspects = append(a.suspects, Suspect{h.symbol, date, gap, fmt.Sprintf("%d:%d", ratio.after, ratio.before)})
 		}
 	}
+}
+
+// SuspectsAfter returns the gaps after t that look like splits, in bars that
+// should allow for them already. It counts those that may as well be real moves.
+func SuspectsAfter(f *market.Frame, s Settings, t market.Time) (suspects []Suspect) {
+	if s.AcceptGaps {
+		return nil
+	}
+	a := adjuster{settings: s}
+	a.declared, _ = s.declaredSplits()
+	for symbol := range f.Symbols {
+		h := historyOf(f, symbol)
+		known := a.declaredFor(h)
+		for i := max(f.CellFrom(symbol, f.BarFrom(t+1))-f.Starts[symbol], 1); i < len(h.close); i++ {
+			if suspect, _, ok := h.suspect(i, known); ok {
+				suspects = append(suspects, suspect)
+			}
+		}
+	}
+	return suspects
+}
+
+// suspect reports whether the gap before bar i looks like a split, and whether
+// the bars are full enough to tell that from a real move.
+func (h *history) suspect(i int, known map[int]float64) (s Suspect, telling, ok bool) {
+	gap := h.gap(i)
+	ratio, near := nearestSplit(1/gap, 1)
+	if _, declared := known[i]; declared || !near || h.time(i).Midnight() == h.time(i-1).Midnight() {
+		return s, false, false
+	}
+	if !fitsSplit(h.close[i]/h.close[i-1], ratio.value()) { // only the open is off: a bad print
+		return s, false, false
+	}
+	// News multiplies volume; a split only counts the usual trade in smaller shares.
+	const newsworthy = 2.5
+	surge := h.volumeSurge(i)
+	if surge > newsworthy*max(ratio.value(), 1) {
+		return s, false, false
+	}
+	s = Suspect{h.symbol, h.time(i).UTC().Format("2006-01-02"), gap, fmt.Sprintf("%d:%d", ratio.after, ratio.before)}
+	return s, h.hasOpen(i) && (!math.IsNaN(surge) || ratio.after+ratio.before != 5), true // 3:2 is too like a real move
 }
 
 // volumeSurge returns bar i's volume over the median of those before it, or NaN.
