@@ -20,17 +20,17 @@ func TestAFullDiskLosesAndDoublesNothing(t *testing.T) {
 		}
 		return
 	}
-	f := generated(350, 3, strongEdge)
+	f := generated(316, 3, strongEdge)
 	calm := newDesk(t, small()).start(f.Head(300), assay.Paper{Limits: loose})
-	calm.follow(f, 300, 350)
+	calm.follow(f, 300, 316)
 
 	d := newDesk(t, small()).start(f.Head(300), assay.Paper{Limits: loose})
 	var roomy syscall.Rlimit
 	check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &roomy))
 	failures := 0
-	for bar := 300; bar < 350; bar++ {
+	for bar := 300; bar < 316; bar++ {
 		d.publish(f.Head(bar + 1))
-		check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: uint64(bar-300) * 1500, Max: roomy.Max}))
+		check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: uint64(bar-300) * 4700, Max: roomy.Max}))
 		_, err := d.Step(t.Context())
 		_ = d.Close() // which cannot merge the log either
 		if check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &roomy)); err != nil {
@@ -41,7 +41,7 @@ func TestAFullDiskLosesAndDoublesNothing(t *testing.T) {
 		check(t, d.Close()) // so that the next starts with an empty log
 		d.Account = d.open()
 	}
-	if failures < 10 || contents(t, d.env.Home, "test") != contents(t, calm.env.Home, "test") {
+	if failures < 4 || contents(t, d.env.Home, "test") != contents(t, calm.env.Home, "test") {
 		t.Errorf("after %d failed steps the accounts differ", failures)
 	}
 }

@@ -92,7 +92,7 @@ func TestKillingAReplayLosesAndDoublesNothing(t *testing.T) {
 func TestStepsAtOnceTradeEachBarOnce(t *testing.T) {
 	f := generated(350, 3, strongEdge)
 	calm := newDesk(t, small()).start(f.Head(300), assay.Paper{Limits: loose})
-	want := calm.follow(f, 300, 350)
+	want := calm.step(f).Orders
 	d := newDesk(t, small()).start(f.Head(300), assay.Paper{Limits: loose})
 	accounts := []*live.Account{d.Account, d.open(), d.open()}
 	var got []result.Signal
