@@ -103,8 +103,9 @@ func (t Test) Run(ctx context.Context, statistic float64, draw Draw, threads int
 	if !settled && err != nil {
 		return e, err
 	}
-	if e.Matches < t.Matches {
-		e.P = float64(e.Matches+1) / float64(t.Draws+1)
+	// A short test's stop says little, so draws that were made beyond it count too.
+	if e.Matches < t.Matches || t.Matches < usualMatches && e.P > float64(t.Matches)/float64(len(e.Null)) {
+		e.P = float64(e.Matches+1) / float64(len(e.Null)+1)
 	}
 	return e, nil
 }

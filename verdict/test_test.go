@@ -58,6 +58,11 @@ func TestPValuesAreCountedInIndexOrder(t *testing.T) {
 	}
 }
 
+func TestAShortTestCountsEveryDrawThatItMade(t *testing.T) {
+	e, _ := verdict.Design(new(19), 1, 1).Run(t.Context(), 1, every(2), 1, nil)
+	near.Equal(t, "p with 9 matches in 19", e.P, 0.5, 0)
+}
+
 func TestNoisePassesOneTimeInTwenty(t *testing.T) {
 	const markets = 20_000
 	for _, draws := range []int{19, 199} {
