@@ -21,15 +21,16 @@ func backtest(in inputs, threads int) (job, error) {
 	}
 	positions, series, bars := widen(arrays["positions"]), in.shape("positions")[0], len(f.Times)
 	sharpes, totals, drawdowns := make([]float64, series), make([]float64, series), make([]float64, series)
-	price := func(i int) error {
+	price := func(i int) {
 		signals := trade.Signals{Score: positions[i*bars : (i+1)*bars]}
 		r := trade.Backtest(f, trade.Weights(), signals, trade.Defaults(), 0, bars).Returns
 		sharpes[i], totals[i], drawdowns[i] = stats.Sharpe(r, 252), stats.TotalReturn(r), stats.MaxDrawdown(r)
-		return nil
 	}
 	return job{
 		amount: float64(series * bars), unit: "bars", metric: "mean_sharpe",
-		run: func() error { return parallel.For(context.Background(), threads, series, price) },
+		run: func() error {
+			return parallel.For(context.Background(), threads, series, func(i int) error { price(i); return nil })
+		},
 		check: func() map[string]any {
 			return map[string]any{
 				"mean_sharpe": stats.Mean(sharpes), "mean_total_return": stats.Mean(totals), "mean_max_drawdown": stats.Mean(drawdowns),
