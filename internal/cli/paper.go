@@ -42,18 +42,25 @@ func (a *app) paperStart() *cobra.Command {
 	flags.Float64Var(&p.Limits.Drawdown, "max-drawdown", 0, "halt after this fall from the peak, such as 0.15 (default: from the backtest)")
 	flags.Float64Var(&p.Limits.ICYears, "ic-years", 0, "set the IC's alarm to one false alarm in this many years (default 20)")
 	flags.Float64Var(&p.Limits.SlippageBps, "max-slippage", 0, "halt if fills are this many basis points worse than the backtest's (default: from its costs)")
-	flags.DurationVar(&p.Limits.Stale, "max-stale", 0, "halt if the newest bar is this old, such as 168h (default: from the market's calendar)")
+	stale := flags.String("max-stale", "", "halt if the newest bar is this old, such as 7d or 90m (default: from the market's calendar)")
 	start := a.withStudy(command, func(command *cobra.Command, s study.Study) error {
 		if err := setting.OneOf("--broker", *broker, "simulated", "alpaca"); err != nil {
 			return err
 		}
 		for name, zero := range map[string]bool{
 			"capital": p.Capital == 0, "max-drawdown": p.Limits.Drawdown == 0, "ic-years": p.Limits.ICYears == 0,
-			"max-slippage": p.Limits.SlippageBps == 0, "max-stale": p.Limits.Stale == 0,
+			"max-slippage": p.Limits.SlippageBps == 0,
 		} {
 			if zero && flags.Changed(name) { // which would pass for the default
 				return setting.Errorf("--"+name, "0 is out of range; give a positive value, or leave the flag out")
 			}
+		}
+		if flags.Changed("max-stale") {
+			length, err := setting.ParseLength("--max-stale", *stale)
+			if err != nil {
+				return err
+			}
+			p.Limits.Stale = length.Duration()
 		}
 		p.Alpaca = *broker == "alpaca"
 		status, err := busy(a, func(o assay.Options) (*result.Paper, error) { return assay.StartPaper(command.Context(), s, p, o) })

@@ -15,8 +15,8 @@ func TestAPaperAccountFromStartToHalt(t *testing.T) {
 	exits(t, 0, "run bars.csv"+quickRidge)
 	opened := resultOf(t, "holdout bars.csv"+quickRidge).Holdout.Outcome
 
-	p := jsonOf[result.Paper](t, 0, "paper start First bars.csv --max-drawdown 0.9 --ic-years 1000"+quickRidge)
-	if len(p.Checklist) != 4 || !strings.Contains(p.Checklist[3].Text, opened) || p.Limits[0].Limit != 0.9 || p.Bars != 0 {
+	p := jsonOf[result.Paper](t, 0, "paper start First bars.csv --max-drawdown 0.9 --ic-years 1000 --max-stale 7d"+quickRidge)
+	if len(p.Checklist) != 4 || !strings.Contains(p.Checklist[3].Text, opened) || p.Limits[0].Limit != 0.9 || p.Limits[3].Limit != 168 || p.Bars != 0 {
 		t.Errorf("status = %+v", p)
 	}
 	exits(t, 0, "paper start tight bars.csv --max-drawdown 0.001"+quickRidge)
@@ -27,6 +27,7 @@ func TestAPaperAccountFromStartToHalt(t *testing.T) {
 	exits(t, 2, "paper step first --set trade.gain=1")
 	exits(t, 2, "paper start ../x bars.csv")
 	exits(t, 2, "paper start none bars.csv --max-drawdown 0")
+	exits(t, 2, "paper start none bars.csv --max-stale 0d")
 	_, said := exits(t, 2, "paper start bars.csv")
 	mentions(t, said, "paper start NAME META.csv")
 	exits(t, 1, "paper step nobody")

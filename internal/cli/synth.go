@@ -2,7 +2,6 @@ package cli
 
 import (
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -29,9 +28,10 @@ func (a *app) synth() *cobra.Command {
 	output := outputFlag(command)
 	command.MarkFlagsMutuallyExclusive("years", "bars")
 	command.MarkFlagsMutuallyExclusive("sharpe", "ic")
-	command.RunE = func(*cobra.Command, []string) (err error) {
-		if s.Interval, err = time.ParseDuration(strings.Replace(*interval, "1d", "24h", 1)); err != nil {
-			return setting.Errorf("--interval", "%q is no bar size; use one such as 1d, 1h or 5m", *interval)
+	command.RunE = func(*cobra.Command, []string) error {
+		length, err := setting.ParseLength("--interval", *interval)
+		if err != nil {
+			return err
 		}
 		if flags.Changed("sharpe") && s.Sharpe > 0 && s.Edge == "none" {
 			return setting.Errorf("--sharpe", "there is no edge to size; plant one with --edge ar")
@@ -39,7 +39,7 @@ func (a *app) synth() *cobra.Command {
 		if s.IC > 0 && s.Edge == "none" {
 			return setting.Errorf("--ic", "there is no edge to size; plant one with --edge trend")
 		}
-		s.Seed = uint64(a.seed)
+		s.Interval, s.Seed = length.Duration(), uint64(a.seed)
 		f, err := synth.Market(s)
 		if err != nil {
 			return err

@@ -62,7 +62,7 @@ func (b Baseline) staleLimit() time.Duration {
 // Validate refuses limits that could never trip, or always would.
 func (l Limits) Validate() error {
 	if l.Stale <= 0 {
-		return setting.Errorf(Stale, "%v is out of range; use a time such as 168h", l.Stale)
+		return setting.Errorf(Stale, "%v is out of range; use a time such as 7d", l.Stale)
 	}
 	return cmp.Or(
 		setting.Between(Drawdown, l.Drawdown, 0.0001, 0.99),

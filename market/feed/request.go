@@ -28,17 +28,12 @@ const (
 
 // ParseInterval reads a size such as 5m, 1h, 1d, 1w or 1mo, also as the services spell it.
 func ParseInterval(text string) (Interval, error) {
-	units := map[string]Interval{
-		"m": Minute, "min": Minute, "h": Hour, "hour": Hour, "d": Daily, "day": Daily,
-		"w": Weekly, "wk": Weekly, "week": Weekly, "mo": Monthly, "month": Monthly,
+	length, err := setting.ParseLength("--interval", text)
+	if err != nil {
+		return 0, err
 	}
-	unit := strings.TrimLeft(text, "0123456789")
-	count, err := strconv.ParseUint(strings.TrimSuffix(text, unit), 10, 11)
-	size := Interval(count) * units[strings.ToLower(unit)]
-	if unit == "M" { // a month to some, a minute to others
-		return 0, setting.Errorf("--interval", "%q could be minutes or months; write m or mo", text)
-	}
-	if err != nil || size == 0 || size > Daily && size != units[strings.ToLower(unit)] {
+	size := Interval(length.Duration())
+	if size%Minute != 0 || size > Daily && size != Weekly && length.Months != 1 {
 		return 0, setting.Errorf("--interval", "%q is no bar size; use one such as 5m, 1h, 1d, 1w or 1mo", text)
 	}
 	return size, nil

@@ -138,7 +138,7 @@ func TestIntervals(t *testing.T) {
 			t.Errorf("%s is read as %v, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "d", "0m", "-1h", "1M", "2w", "30d", "1.5h", "2047mo", "99999999999999999999m"} {
+	for _, text := range []string{"", "d", "0m", "-1h", "1M", "2w", "30d", "30s", "1.5h", "2047mo", "99999999999999999999m"} {
 		if got, err := feed.ParseInterval(text); err == nil {
 			t.Errorf("%q is read as %v", text, got)
 		}

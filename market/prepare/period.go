@@ -1,8 +1,6 @@
 package prepare
 
 import (
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/assay/assay/internal/setting"
@@ -17,27 +15,13 @@ type size struct {
 	months int
 }
 
-var units = map[string]size{
-	"s": {span: market.Time(time.Second)}, "m": {span: market.Time(time.Minute)}, "min": {span: market.Time(time.Minute)},
-	"h": {span: market.Time(time.Hour)}, "d": {span: market.Day}, "w": {span: week}, "wk": {span: week},
-	"mo": {months: 1}, "y": {months: 12},
-}
-
 func parseSize(text string) (size, error) {
-	text = strings.TrimSpace(text)
-	word := strings.TrimLeft(text, "0123456789")
-	count, _ := strconv.Atoi(strings.TrimSuffix(text, word))
-	unit, known := units[strings.ToLower(strings.TrimSpace(word))]
-	z := size{unit.span * market.Time(count), unit.months * count}
-	switch {
-	case word == "M":
-		return z, setting.Errorf("data.resample", "%q could be minutes or months; write %dm or %dmo", text, count, count)
-	case !known || count < 1 || count > 10_000:
-		return z, setting.Errorf("data.resample", "%q is not a bar size; write one such as 15m, 4h, 1d, 1w or 3mo", text)
-	case z.span > market.Day && z.span%week != 0:
+	length, err := setting.ParseLength("data.resample", text)
+	z := size{market.Time(length.Span), length.Months}
+	if z.span > market.Day && z.span%week != 0 {
 		return z, setting.Errorf("data.resample", "bars of %s would straddle weekends; use 1d, or whole weeks or months", text)
 	}
-	return z, nil
+	return z, err
 }
 
 func (z size) intraday() bool { return z.months == 0 && z.span < market.Day }
