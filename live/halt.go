@@ -18,6 +18,8 @@ import (
 // WebhookVariable names the address that is told of a halt. Such addresses are secrets, so it is never stored or shown.
 const WebhookVariable = "ASSAY_WEBHOOK_URL"
 
+var errWebhook = errors.New("the webhook in " + WebhookVariable + " was not told")
+
 // halt is a tripped kill-switch.
 type halt struct {
 	result.Halt
@@ -86,9 +88,23 @@ func (a *Account) announce(ctx context.Context) error {
 		return nil
 	})
 	if failure != nil {
-		failure = fmt.Errorf("the webhook in %s was not told: %w", WebhookVariable, failure)
+		failure = fmt.Errorf("%w: %w", errWebhook, failure)
 	}
 	return errors.Join(err, failure)
+}
+
+// insist repeats an announcement that ended in failure, since no later step will.
+func (a *Account) insist(ctx context.Context, failure error, show func(*result.Step, error)) error {
+	const first, retries = 5 * time.Second, 5
+	for try := 0; try < retries && errors.Is(failure, errWebhook); try++ {
+		if err := a.env.clock().Sleep(ctx, first<<try); err != nil {
+			return err
+		}
+		if failure = a.announce(ctx); failure != nil {
+			show(nil, failure)
+		}
+	}
+	return nil
 }
 
 func post(ctx context.Context, address string, message any) error {

@@ -61,6 +61,30 @@ func TestAWebhookThatIsDownIsNotNamed(t *testing.T) {
 	}
 }
 
+func TestRunRetriesTheWebhookBeforeItEnds(t *testing.T) {
+	for failures, want := range map[int]int{0: 1, 2: 3, 100: 6} {
+		calls, shown := 0, 0
+		hook := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			if calls++; calls <= failures {
+				w.WriteHeader(http.StatusBadGateway)
+			}
+		}))
+		t.Cleanup(hook.Close)
+		t.Setenv(live.WebhookVariable, hook.URL)
+		f := scaled(generated(305, 1), 303, 305, 0.8, 1)
+		d := newDesk(t, alwaysLong()).start(f.Head(300), assay.Paper{Limits: watch.Limits{Drawdown: 0.15}})
+		d.publish(f)
+		last := must(d.Run(t.Context(), func(_ *result.Step, err error) {
+			if err != nil {
+				shown++
+			}
+		}))
+		if last.Halt == nil || calls != want || shown != min(failures, want) {
+			t.Errorf("with %d failures: %d calls, %d errors shown, and the halt %+v", failures, calls, shown, last.Halt)
+		}
+	}
+}
+
 func TestStaleDataHaltsWithoutHindsight(t *testing.T) {
 	f := generated(330, 1)
 	d := newDesk(t, alwaysLong()).start(f.Head(300), assay.Paper{})

@@ -111,8 +111,9 @@ func (b *book) spendHoldout(ctx context.Context, whole *market.Frame) (err error
 }
 
 // Run steps whenever the market's schedule says that a bar has ended, and shows
-// each step and its error. It goes on after errors, since sources and brokers
-// recover. It returns the step on which a halt was carried out, or the context's error.
+// each step and its error, or an error alone. It goes on after errors, since
+// sources, brokers and webhooks recover. It returns the step on which a halt was
+// carried out, or the context's error.
 func (a *Account) Run(ctx context.Context, show func(*result.Step, error), files ...string) (*result.Step, error) {
 	for {
 		step, err := a.Step(ctx, files...)
@@ -120,7 +121,7 @@ func (a *Account) Run(ctx context.Context, show func(*result.Step, error), files
 			return nil, errors.Join(ctx.Err(), err)
 		}
 		if show(step, err); step != nil && step.Halt != nil && !errors.Is(err, errBroker) {
-			return step, nil
+			return step, a.insist(ctx, err, show)
 		}
 		if err := a.env.clock().Sleep(ctx, a.pause()); err != nil {
 			return nil, err
