@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sort"
 	"time"
 	_ "time/tzdata" // the close must not depend on what the machine has installed
 
@@ -39,32 +40,47 @@ func ending(t market.Time, stamp market.Stamp, c market.Calendar) time.Time {
 }
 
 // Finished returns the bars of d that were over by now, and by the time that
-// its newest file was written, with a warning if that leaves any out.
+// their symbol's file was written, with a warning if that leaves any out.
 func Finished(d *prepare.Data, now time.Time) (*market.Frame, []string, error) {
-	var written time.Time
-	for _, source := range d.Sources {
-		if info, err := os.Stat(source.Path); err == nil && info.ModTime().After(written) {
-			written = info.ModTime()
+	f, ends := d.Frame, finishedEnds(d, now)
+	var unfinished []string
+	first := len(f.Times)
+	for s, symbol := range f.Symbols {
+		if cell := f.CellFrom(s, ends[d.Origins[symbol]]); cell < f.Starts[s+1] {
+			unfinished, first = append(unfinished, symbol), min(first, int(f.Bars[cell]))
 		}
 	}
-	if !written.IsZero() && written.Before(now) {
-		now = written
+	if unfinished == nil {
+		return f, nil, nil
 	}
-	f, calendar := d.Whole, d.Whole.Calendar()
-	end := len(f.Times)
-	for end > 0 && ending(f.Times[end-1], f.Stamp, calendar).After(now) {
-		if end--; f.Stamp == market.WallClock { // in an unknown zone, a later bar is better proof than the clock
-			break
-		}
-	}
-	if end == len(f.Times) || f.Times[end] > d.LastSource(d.Frame) {
-		return d.Frame, nil, nil
-	}
-	finished := d.Before(f.Times[end])
+	finished := f.Filter(func(s, cell int) bool { return int(f.Bars[cell]) < ends[d.Origins[f.Symbols[s]]] })
 	if len(finished.Times) == 0 {
 		return nil, nil, errors.New("none of the bars has finished yet; check their dates and this machine's clock")
 	}
-	return finished, []string{fmt.Sprintf("The bars from %s on are left out: they had not finished when they were written.", f.When(end))}, nil
+	return finished, []string{fmt.Sprintf("The bars of %s from %s on are left out: they had not finished when they were written.", few(unfinished), f.When(first))}, nil
+}
+
+// finishedEnds returns, for each of d's origins, how many of d's bars were over when it was written.
+func finishedEnds(d *prepare.Data, now time.Time) map[string]int {
+	f, calendar := d.Whole, d.Whole.Calendar()
+	newest, ends := map[string]int{}, map[string]int{}
+	for s, symbol := range f.Symbols {
+		newest[d.Origins[symbol]] = max(newest[d.Origins[symbol]], int(f.Bars[f.Starts[s+1]-1]))
+	}
+	for path, last := range newest {
+		written := now
+		if info, err := os.Stat(path); err == nil && info.ModTime().Before(now) {
+			written = info.ModTime()
+		}
+		open := sort.Search(len(f.Times), func(bar int) bool { return ending(f.Times[bar], f.Stamp, calendar).After(written) })
+		if f.Stamp == market.WallClock { // in an unknown zone, a later bar is better proof than the clock
+			open = max(open, last)
+		}
+		if ends[path] = len(d.Frame.Times); open < len(f.Times) {
+			ends[path] = d.BarsBefore(f.Times[open])
+		}
+	}
+	return ends
 }
 
 // Age returns the time since the last bar of f ended, and whether the market's

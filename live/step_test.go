@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -126,6 +127,34 @@ func TestOnlyFinishedBarsAreTraded(t *testing.T) {
 	steps(22*time.Hour, nil, 0)         // the file is still that of midday
 	steps(22*time.Hour, f.Head(301).Filter(func(s, cell int) bool { return s == 0 || cell < 301+300 }), 0)
 	steps(22*time.Hour, f, 1) // all symbols are in, and tomorrow's bar cannot be
+}
+
+func TestEachFileOfAFolderIsJudgedByItsOwnTime(t *testing.T) {
+	f := generated(302, 2)
+	d := newDesk(t, alwaysLong()).start(f.Head(300), assay.Paper{Limits: loose})
+	folder, date := t.TempDir(), f.Times[300].UTC()
+	write := func(name string, symbol, bars int, at time.Time) {
+		d.file, d.clock.now = filepath.Join(folder, name), at
+		d.write(f.Head(bars).Filter(func(s, _ int) bool { return s == symbol }))
+	}
+	steps := func(want int, leftOut string) {
+		t.Helper()
+		step := must(d.Step(t.Context(), folder))
+		if said := strings.Join(step.Warnings, " "); step.Bars != want || strings.Contains(said, "left out") != (leftOut != "") || !strings.Contains(said, leftOut) {
+			t.Fatalf("%+v, want %d bars and %q left out", step, want, leftOut)
+		}
+	}
+	write("a.csv", 0, 301, date.Add(17*time.Hour)) // midday in New York
+	write("b.csv", 1, 301, date.Add(22*time.Hour))
+	steps(0, "of "+f.Symbols[0]+" from")
+	write("c.csv", 0, 301, date.Add(22*time.Hour)) // takes the place of a's last bar
+	steps(1, "")
+
+	// A file that stays unfinished holds the others up only as long as a missing bar would.
+	date = f.Times[301].UTC()
+	write("c.csv", 0, 302, date.Add(17*time.Hour))
+	write("b.csv", 1, 302, date.Add(30*time.Hour))
+	steps(1, "of "+f.Symbols[0]+" from")
 }
 
 func TestSymbolsComeAndGo(t *testing.T) {

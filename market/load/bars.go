@@ -22,6 +22,7 @@ import (
 type Data struct {
 	Frame    *market.Frame
 	Sources  []Source
+	Origins  map[string]string // by symbol, the path of the source that gave its last bar
 	Warnings []string
 	Suspects []Suspect // gaps that look like undeclared splits; only [Survey] returns any
 	RawClose []float64 // each cell's close before adjusting; nil if that changed none

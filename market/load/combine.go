@@ -26,6 +26,7 @@ func combine(ctx context.Context, files []*file, s Settings) (*rawBars, error) {
 	b.Warnings = mergedWarnings(files)
 	var parts []*part
 	var offered []string
+	b.Origins = origins(files)
 	for i, f := range files {
 		b.Sources = append(b.Sources, f.source)
 		for _, p := range f.parts {
@@ -54,6 +55,21 @@ func combine(ctx context.Context, files []*file, s Settings) (*rawBars, error) {
 	}
 	b.Frame = p.frame()
 	return b, nil
+}
+
+// origins finds the file of each symbol's last bar. Of two that have it, the later wins, as in [join].
+func origins(files []*file) map[string]string {
+	paths, lasts := map[string]string{}, map[string]market.Time{}
+	for _, f := range files {
+		for _, p := range f.parts {
+			for s, symbol := range p.symbols {
+				if last, seen := lasts[symbol]; !seen || p.times[p.starts[s+1]-1] >= last {
+					paths[symbol], lasts[symbol] = f.source.Path, p.times[p.starts[s+1]-1]
+				}
+			}
+		}
+	}
+	return paths
 }
 
 // mergedWarnings gives each kind of warning for the first file that has it, and counts the others.

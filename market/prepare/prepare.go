@@ -208,9 +208,12 @@ func finish(ctx context.Context, d *Data, s Settings) (*Data, error) {
 }
 
 // Before returns the bars that owe nothing to any time from cut on.
-func (d *Data) Before(cut market.Time) *market.Frame {
+func (d *Data) Before(cut market.Time) *market.Frame { return d.Frame.Head(d.BarsBefore(cut)) }
+
+// BarsBefore counts the bars of [Data.Before].
+func (d *Data) BarsBefore(cut market.Time) int {
 	bars, _ := slices.BinarySearch(d.lasts, cut)
-	return d.Frame.Head(bars)
+	return bars
 }
 
 // LastSource returns the last time in Whole that f, a head of the bars, draws on.
