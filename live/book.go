@@ -33,7 +33,7 @@ type state struct {
 
 	Unjudged []opinion // scores whose outcomes are not known yet, oldest first
 	Arrived  time.Time // when new bars last did
-	Peeked   int       // locked bars traded that were history before the account opened
+	Spent    bool      // the account has spent the holdout
 }
 
 // stored is the large part of an account, which is kept between transactions.

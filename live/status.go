@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
 
 	"github.com/assay/assay/internal/database"
@@ -23,7 +22,9 @@ const (
 // Status compares the account with its backtest. It changes nothing.
 func (a *Account) Status(ctx context.Context) (p *result.Paper, err error) {
 	err = a.view(ctx, func(b *book) error {
-		p = b.status()
+		if p = b.status(); b.threatensHoldout(ctx) {
+			p.Warnings = append(p.Warnings, "The next bars were history before the account opened, so trading any that are locked will spend the holdout.")
+		}
 		return cmp.Or(b.course(p), b.drift(p), b.activity(p))
 	})
 	return p, err
@@ -53,11 +54,7 @@ func (b *book) status() *result.Paper {
 		p.Warnings = append(p.Warnings, found.Reason+" Unless that changes, the next step halts the account.")
 	}
 	if t.Rehearsal && t.Replay == "" {
-		text := "The account opened on old bars, so the limit on stale data counts from the last step that brought new ones."
-		if t.Locked != nil && b.Peeked < mostPeeked {
-			text += fmt.Sprintf(" Trading %d locked dates that are already past will spend the holdout.", mostPeeked)
-		}
-		p.Warnings = append(p.Warnings, text)
+		p.Warnings = append(p.Warnings, "The account opened on old bars, so the limit on stale data counts from the last step that brought new ones.")
 	}
 	for s, position := range b.Trader.Positions {
 		if position.Shares != 0 || position.Target != 0 {

@@ -4,19 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/assay/assay/internal/database"
-	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/result"
 )
-
-// mostPeeked is how many of the holdout's old bars an account may trade before
-// they count as seen. A few are just a file that was not up to date.
-const mostPeeked = 20
 
 // Step trades the finished bars that the account has not seen: those in files
 // or, if there are none, those of its own source. It then checks the limits,
@@ -75,39 +69,7 @@ func (b *book) advance(ctx context.Context, added, whole *market.Frame) error {
 	if err := b.catchUp(ctx); err != nil {
 		return err
 	}
-	before := b.Peeked
-	for _, t := range b.history.Times[first:] {
-		if cut := b.Terms.Locked; cut != nil && t >= *cut && ending(t, b.history.Stamp, b.Terms.Calendar).Before(b.Terms.Opened) {
-			b.Peeked++
-		}
-	}
-	if before >= mostPeeked || b.Peeked < mostPeeked {
-		return nil
-	}
-	if whole == nil {
-		whole = b.history
-	}
-	if err := b.spendHoldout(ctx, whole); err != nil {
-		return database.Refuse(err)
-	}
-	return b.warn("The account has traded locked dates that were history before it opened, so the holdout is spent.")
-}
-
-func (b *book) spendHoldout(ctx context.Context, whole *market.Frame) (err error) {
-	home, err := b.env.home()
-	if err != nil {
-		return err
-	}
-	l, err := ledger.Open(ctx, home)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, l.Close()) }()
-	m, err := l.Identify(ctx, whole)
-	if err != nil {
-		return err
-	}
-	return m.Spend(ctx, fmt.Sprintf("paper account %s traded its dates", b.Name))
+	return b.guardHoldout(ctx, b.history.Times[first:], cmp.Or(whole, b.history))
 }
 
 // Run steps whenever the market's schedule says that a bar has ended, and shows

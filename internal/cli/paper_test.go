@@ -74,15 +74,22 @@ func TestPaperTradingKeepsOrSpendsTheHoldout(t *testing.T) {
 		t.Errorf("replay = %+v", after)
 	}
 
-	// An account that starts before the cut is another way to look.
+	// An account that starts on old bars is another way to look.
 	t.Setenv("ASSAY_HOME", t.TempDir())
 	exits(t, 0, "run all.csv"+quickRidge)
+	headOf(t, "all.csv", "bars.csv", 440)
+	for _, name := range []string{"peek", "other"} {
+		text, _ := exits(t, 0, "paper start "+name+" bars.csv --max-drawdown 0.9 --json"+quickRidge)
+		mentions(t, text, "will spend")
+	}
 	headOf(t, "all.csv", "bars.csv", 450)
-	exits(t, 0, "paper start peek bars.csv --max-drawdown 0.9"+quickRidge)
-	headOf(t, "all.csv", "bars.csv", 455)
 	exits(t, 0, "paper step peek")
 	locked(true)
-	text, _ := exits(t, 0, "paper step peek all.csv")
+	headOf(t, "all.csv", "bars.csv", 451)
+	text, _ := exits(t, 0, "paper step peek")
 	mentions(t, text, "spent")
+	if text, _ = exits(t, 0, "paper status other --json"); strings.Contains(text, "will spend") {
+		t.Errorf("the status threatens a holdout that is spent:\n%s", text)
+	}
 	locked(false)
 }
