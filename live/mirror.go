@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -170,6 +171,9 @@ func (b *book) reconcile(report broker.Report) (err error) {
 			when = "before"
 		}
 		err = errors.Join(err, b.warn("The broker held %v %s %s trading, not %v.", d.Held, d.Symbol, when, d.Expected))
+	}
+	if len(report.Splits) > 0 {
+		err = errors.Join(err, b.warn("The broker's price of %s is far from the last close, as after a split, so the position was sized from the broker's.", few(slices.Sorted(maps.Keys(report.Splits)))))
 	}
 	if len(report.Pending) > 0 {
 		b.done.Warnings = append(b.done.Warnings, fmt.Sprintf("Orders in %s are waiting at the broker. Step again after the open, to finish any reversal.", few(report.Pending)))

@@ -68,6 +68,19 @@ func TestTheBrokerCopiesTheAccountAndGoesFlatWithIt(t *testing.T) {
 	}
 }
 
+func TestASplitAtTheBrokerIsFollowedAndReported(t *testing.T) {
+	f := generated(301, 1)
+	d := newDesk(t, alwaysLong())
+	server, _ := brokered(t, f, d, 0)
+	must(d.Step(t.Context()))
+	symbol, sent := f.Symbols[0], len(server.Orders())
+	server.List(symbol, brokertest.Asset{Price: 10 * f.Column(market.Open)[300]})
+	server.Hold(symbol, server.Held(symbol)/10)
+	if step := must(d.Step(t.Context())); len(step.Warnings) != 1 || !strings.Contains(step.Warnings[0], "split") || len(server.Orders()) != sent {
+		t.Errorf("warnings %q; orders %v", step.Warnings, server.Orders())
+	}
+}
+
 func TestBadFillsTripTheSlippageLimit(t *testing.T) {
 	f := generated(340, 1)
 	d := newDesk(t, alwaysLong("model.entry=ret(1) > 0"))

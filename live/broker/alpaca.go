@@ -60,11 +60,15 @@ func (p *paper) Fractional(ctx context.Context, symbol string) (bool, error) {
 	return p.fractional[symbol], nil
 }
 
-func (p *paper) Positions(ctx context.Context) (map[string]float64, error) {
+func (p *paper) Positions(ctx context.Context) (map[string]Position, error) {
 	positions, err := fetch(ctx, p.connection, "reading positions", (*alpaca.Client).GetPositions)
-	held := map[string]float64{}
+	held := map[string]Position{}
 	for _, position := range positions {
-		held[position.Symbol] = position.Qty.InexactFloat64()
+		found := Position{Shares: position.Qty.InexactFloat64()}
+		if position.CurrentPrice != nil {
+			found.Price = position.CurrentPrice.InexactFloat64()
+		}
+		held[position.Symbol] = found
 	}
 	return held, err
 }

@@ -20,8 +20,8 @@ type Broker interface {
 	IsOpen(ctx context.Context) (bool, error)
 	// Fractional reports whether the symbol can be held in parts of a share.
 	Fractional(ctx context.Context, symbol string) (bool, error)
-	// Positions returns the shares held, negative when short.
-	Positions(ctx context.Context) (map[string]float64, error)
+	// Positions returns what is held, by symbol.
+	Positions(ctx context.Context) (map[string]Position, error)
 	// Orders returns every working order, and every other sent after since.
 	Orders(ctx context.Context, since time.Time) ([]Order, error)
 	// Submit sends an order's ID, Symbol and Shares. If the broker has that ID
@@ -32,6 +32,12 @@ type Broker interface {
 	Cancel(ctx context.Context, o Order) error
 	// Pause waits before the next look at working orders.
 	Pause(ctx context.Context) error
+}
+
+// Position is what a broker holds of a symbol.
+type Position struct {
+	Shares float64 // negative when short
+	Price  float64 // the broker's latest, or 0
 }
 
 // State is how far an order has come.
@@ -69,6 +75,9 @@ type Report struct {
 	Differences []Difference       `json:"differences"`
 	Wanted      map[string]float64 `json:"wanted"` // shares
 	Held        map[string]float64 `json:"held"`
+	// Splits has the new shares for each old one, where the broker's price is too
+	// far from the target's for an ordinary move. Wanted allows for them.
+	Splits map[string]float64 `json:"splits"`
 
 	// Pending lists the symbols that wait on an order, as when the market is
 	// closed. Call again later: a reversal opens only once its close has filled.

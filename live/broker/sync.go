@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -48,15 +49,24 @@ func Review(ctx context.Context, b Broker, t Target) (Report, error) {
 
 // Held returns the shares that the broker holds in each of the symbols, as the caller spells them.
 func Held(ctx context.Context, b Broker, symbols []string) (map[string]float64, error) {
-	positions, err := b.Positions(ctx)
+	positions, err := positionsIn(ctx, b, symbols)
+	held := map[string]float64{}
+	for symbol, p := range positions {
+		held[symbol] = p.Shares
+	}
+	return held, err
+}
+
+func positionsIn(ctx context.Context, b Broker, symbols []string) (map[string]Position, error) {
+	all, err := b.Positions(ctx)
 	if err != nil {
 		return nil, err
 	}
-	held, theirs := map[string]float64{}, spellings(slices.Collect(maps.Keys(positions)))
+	own, theirs := map[string]Position{}, spellings(slices.Collect(maps.Keys(all)))
 	for _, symbol := range symbols {
-		held[symbol] = positions[theirs[plain(symbol)]]
+		own[symbol] = all[theirs[plain(symbol)]]
 	}
-	return held, nil
+	return own, nil
 }
 
 // A job is one call's work on a decision.
@@ -110,18 +120,9 @@ func (j *job) begin(ctx context.Context) error {
 	if err := j.target.validate(); err != nil {
 		return err
 	}
-	j.orders, j.report.Wanted = map[string]Order{}, map[string]float64{}
-	if err := j.look(ctx); err != nil {
-		return err
-	}
-	for _, symbol := range j.target.symbols() {
-		shares, err := j.target.shares(ctx, j, symbol, j.report.Held[symbol])
-		if err != nil {
-			return err
-		}
-		j.report.Wanted[symbol] = shares
-	}
-	return nil
+	j.orders = map[string]Order{}
+	j.report.Held, j.report.Wanted, j.report.Splits = map[string]float64{}, map[string]float64{}, map[string]float64{}
+	return j.look(ctx)
 }
 
 // look reads orders before positions, so that an order seen to have ended is in them.
@@ -132,11 +133,10 @@ func (j *job) look(ctx context.Context) error {
 		return err
 	}
 	symbols := j.target.symbols()
-	held, err := Held(ctx, j, symbols)
+	positions, err := positionsIn(ctx, j, symbols)
 	if err != nil {
 		return err
 	}
-	j.report.Held = held
 	own := spellings(symbols)
 	j.stale = nil
 	prefix := accountPrefix(j.target.Account)
@@ -150,6 +150,29 @@ func (j *job) look(ctx context.Context) error {
 		if o.State == Working && !slices.Contains(j.ordersIn(symbol), o) {
 			j.stale = append(j.stale, o)
 		}
+	}
+	for _, symbol := range symbols {
+		if err := j.size(ctx, symbol, positions[symbol]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// size notes what is held and wanted. The target's price is that of the last
+// bar, so only the broker's own can show a split since.
+func (j *job) size(ctx context.Context, symbol string, p Position) error {
+	for _, o := range j.leg(symbol, closing) { // halfway through a reversal, nothing is held
+		p.Price = cmp.Or(p.Price, o.Price)
+	}
+	split := j.target.split(symbol, p.Price)
+	wanted, err := j.target.shares(ctx, j, symbol, p.Shares, split)
+	if err != nil {
+		return err
+	}
+	j.report.Held[symbol], j.report.Wanted[symbol] = p.Shares, wanted
+	if delete(j.report.Splits, symbol); split != 1 {
+		j.report.Splits[symbol] = split
 	}
 	return nil
 }
@@ -165,7 +188,7 @@ func (j *job) leg(symbol string, l leg) (orders []Order) {
 }
 
 func (j *job) ordersIn(symbol string) []Order {
-	return append(j.leg(symbol, closing), j.leg(symbol, moving)...)
+	return slices.Concat(j.leg(symbol, closing), j.leg(symbol, moving), j.leg(symbol, resizing))
 }
 
 func working(o Order) bool { return o.State == Working }
@@ -243,7 +266,11 @@ func (j *job) next(symbol string) (Order, bool) {
 		return Order{}, false
 	}
 	held, goal := j.report.Held[symbol], j.report.Wanted[symbol]
-	l, orders := moving, j.leg(symbol, moving)
+	l := moving
+	if j.report.Splits[symbol] != 0 {
+		l = resizing
+	}
+	orders := j.leg(symbol, l)
 	if closes := j.leg(symbol, closing); len(orders) == 0 && held*goal < 0 {
 		if n := len(closes); n > 0 && closes[n-1].State == Filled {
 			held = 0 // the positions lag

@@ -16,7 +16,10 @@ import (
 	"github.com/assay/assay/live/broker/brokertest"
 )
 
-type amounts = map[string]float64
+type (
+	amounts   = map[string]float64
+	positions = map[string]broker.Position
+)
 
 var (
 	prices = amounts{"AAA": 10, "BBB": 30, "CCC": 70, "BTC/USD": 40_000}
@@ -79,6 +82,43 @@ func TestSizesAndRepeats(t *testing.T) {
 	if id := s.Orders()[0].ClientID; id != "assay-7692c3ad3540-72f10c09bfe72ddb0b36-m0" {
 		t.Errorf("the id is %s", id)
 	}
+}
+
+func TestASplitSinceTheDecisionChangesTheSize(t *testing.T) {
+	// The decision is for $500 at a price of 10.
+	for name, c := range map[string]struct {
+		held, price, split float64
+		orders             []string
+	}{
+		"held through 1:10":  {5, 102, 0.1, nil},
+		"held through 3:2":   {75, 6.8, 1.5, nil},
+		"added to after 4:1": {80, 2.45, 4, []string{"AAA 120 filled"}},
+		"reversed after 1:5": {-4, 50, 0.2, []string{"AAA 4 filled", "AAA 10 filled"}},
+		"opened after 1:10":  {0, 100, 0.1, []string{"AAA 50 filled", "AAA -45 filled"}},
+		"an ordinary fall":   {50, 8, 0, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := serve(t)
+			s.List("AAA", brokertest.Asset{Price: c.price})
+			s.Hold("AAA", c.held)
+			for range 2 {
+				if r := sync(t, s, target(0, amounts{"AAA": 0.5})); !r.Done || r.Splits["AAA"] != c.split {
+					t.Errorf("%+v", r)
+				}
+				wantOrders(t, s, c.orders...)
+			}
+		})
+	}
+}
+
+func TestAnOrderThatWaitedThroughASplitIsCorrected(t *testing.T) {
+	s, goal := serve(t), target(0, amounts{"AAA": 0.5})
+	s.SetOpen(false)
+	sync(t, s, goal)
+	s.List("AAA", brokertest.Asset{Price: 100})
+	s.SetOpen(true)
+	sync(t, s, goal)
+	wantOrders(t, s, "AAA 50 filled", "AAA -45 filled")
 }
 
 func TestChangesUnderADollarAreLeft(t *testing.T) {
@@ -206,16 +246,16 @@ func TestFlattenTouchesOnlyItsOwn(t *testing.T) {
 // lagging never shows a fill in its positions.
 type lagging struct {
 	broker.Broker
-	held amounts
+	held positions
 }
 
-func (l lagging) Positions(context.Context) (amounts, error) { return l.held, nil }
+func (l lagging) Positions(context.Context) (positions, error) { return l.held, nil }
 
 func TestLaggingPositionsDoubleNothing(t *testing.T) {
 	s := serve(t)
 	s.Hold("AAA", 5)
 	for range 2 {
-		if _, err := broker.Sync(t.Context(), lagging{s.Broker(), amounts{"AAA": 5}}, target(0, amounts{"AAA": -0.08, "BBB": 0.3})); err != nil {
+		if _, err := broker.Sync(t.Context(), lagging{s.Broker(), positions{"AAA": {Shares: 5}}}, target(0, amounts{"AAA": -0.08, "BBB": 0.3})); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -63,12 +63,35 @@ func spellings(symbols []string) map[string]string {
 	return spelt
 }
 
+// split returns the new shares for each old one that the broker's price implies,
+// or 1. It is rounded, so that the size does not follow every tick.
+func (t Target) split(symbol string, price float64) float64 {
+	const least, half = 1.4, 1.75 // a 3:2 split, give or take a day's move
+	if t.Weights[symbol] == 0 || price <= 0 || isPair(symbol) {
+		return 1
+	}
+	ratio := t.Prices[symbol] / price
+	size := max(ratio, 1/ratio)
+	switch {
+	case size < least:
+		return 1
+	case size < half:
+		size = 1.5
+	default:
+		size = math.Round(size)
+	}
+	if ratio < 1 {
+		return 1 / size
+	}
+	return size
+}
+
 // shares sizes a position, rounding towards zero. Shorts are whole shares.
-func (t Target) shares(ctx context.Context, b Broker, symbol string, held float64) (float64, error) {
+func (t Target) shares(ctx context.Context, b Broker, symbol string, held, split float64) (float64, error) {
 	if t.Weights[symbol] == 0 {
 		return 0, nil
 	}
-	exact := math.Round(t.Weights[symbol]*t.Capital/t.Prices[symbol]*1e6) / 1e6
+	exact := math.Round(t.Weights[symbol]*t.Capital/t.Prices[symbol]*split*1e6) / 1e6
 	whole := float64(int64(exact))
 	switch {
 	case exact < 0 || exact == whole:
@@ -92,12 +115,13 @@ func (t Target) near(symbol string, held, goal float64) bool {
 // minus subtracts quantities, which have nine decimals.
 func minus(a, b float64) float64 { return math.Round((a-b)*1e9) / 1e9 }
 
-// A leg is one of the two moves that a decision can make in a symbol.
+// A leg is one of the moves that a decision can make in a symbol.
 type leg byte
 
 const (
-	closing leg = 'c' // to flat, before a reversal
-	moving  leg = 'm' // to the target
+	closing  leg = 'c' // to flat, before a reversal
+	moving   leg = 'm' // to the target
+	resizing leg = 's' // to the target as a split has changed it, even after moving
 )
 
 // tries is the most orders in a leg: the first, and those for what it left unfilled.
