@@ -7,7 +7,7 @@ type Diagnostics struct {
 	ExpectedBest    Number `json:"expected_best_sharpe"`
 	EffectiveTrials Number `json:"effective_trials"`       // of this result's trials, allowing for their likeness
 	MinTrackRecord  Number `json:"min_track_record_years"` // to tell the Sharpe ratio from 0, at 95%
-	BreakEvenBPS    Number `json:"break_even_cost_bps"`    // the cost that would take the whole mean return
+	BreakEvenBPS    Number `json:"break_even_cost_bps"`    // the cost that would take the whole compounded return
 
 	Luckiest []Hurdle    `json:"expected_best_by_trials,omitempty"` // ExpectedBest, had there been fewer or more
 	Costs    []CostLevel `json:"cost_levels,omitempty"`

@@ -49,7 +49,10 @@ func TestDeclaredTrialsRaiseTheHurdle(t *testing.T) {
 
 func TestBreakEvenCost(t *testing.T) {
 	run := &trade.Run{Returns: []float64{0.002, 0.001}, Turnover: 4, Costs: 0.002}
-	near.Equal(t, "basis points", measure.BreakEven(run), 12.5, 1e-9)
+	near.Equal(t, "basis points", measure.BreakEven(run), 12.493757, 1e-6) // ln(1.002 × 1.001) + 0.002, over 4
+	// Up by a half and down by two fifths: a gain on average, and a loss of a tenth.
+	wild := &trade.Run{Returns: []float64{0.5, -0.4}, Turnover: 4, Costs: 0.002}
+	near.Equal(t, "a wild loser", measure.BreakEven(wild), -258.401289, 1e-6)
 }
 
 func TestFactorsAreCompoundedOntoSharedDates(t *testing.T) {

@@ -107,11 +107,15 @@ func (y Yardstick) Diagnostics(subject []float64, trials [][]float64) *result.Di
 	return d
 }
 
-// BreakEven returns the cost, in basis points, at which a run's mean return
-// would be 0. It is negative if the run loses money even for free.
+// BreakEven returns the cost, in basis points, at which a run would end with the
+// money that it began with. It is negative if the run loses money even for free.
 func BreakEven(run *trade.Run) result.Number {
-	return result.Number(1e4 * (stats.Mean(run.Returns)*float64(len(run.Returns)) + run.Costs) / run.Turnover)
+	return result.Number(1e4 * (growth(run.Returns) + run.Costs) / run.Turnover)
 }
+
+// growth is the log of what returns compound to, from which costs, being small,
+// can be subtracted. Their plain sum would call a wild loser profitable.
+func growth(returns []float64) float64 { return math.Log1p(stats.TotalReturn(returns)) }
 
 // PBO returns the probability of backtest overfitting among the trials.
 func PBO(trials [][]float64, threads int) result.Number {
@@ -129,12 +133,15 @@ func (y Yardstick) doubts(run *trade.Run, held []float64) (warnings []string) {
 	if !(stats.Mean(r) > 0) {
 		return nil
 	}
-	if first, second := stats.Mean(r[:len(r)/2]), stats.Mean(r[len(r)/2:]); second <= 0 {
+	if growth(run.Returns) <= 0 {
+		return []string{"Its Sharpe ratio is above 0, yet it lost money: a fall needs a larger rise to undo it, and the ratio ignores that."}
+	}
+	if first, second := growth(run.Returns[:len(r)/2]), growth(run.Returns[len(r)/2:]); second <= 0 {
 		warnings = append(warnings, "All of the profit came in the first half of the test.")
 	} else if first <= 0 {
 		warnings = append(warnings, "All of the profit came in the second half of the test.")
 	}
-	if stats.Mean(r)*float64(len(r)) <= run.Costs {
+	if growth(run.Returns) <= run.Costs {
 		warnings = append(warnings, "At twice the costs there would be no profit.")
 	}
 	if stats.Sharpe(r, y.PerYear) < stats.Sharpe(held, y.PerYear) {
