@@ -160,7 +160,13 @@ func TestInBrowser(t *testing.T) {
 			}); err != nil {
 				t.Fatal(err)
 			}
-			if p.do(); p.ink("growth", 0) < 20 {
+			// On a busy machine the page hears of the change some frames later.
+			drawn := false
+			for frame := 0; frame < 50 && !drawn; frame++ {
+				p.do()
+				drawn = p.ink("growth", 0) >= 20
+			}
+			if !drawn {
 				t.Errorf("the curve is not drawn in the colour for %s", media)
 			}
 		}

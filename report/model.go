@@ -67,8 +67,8 @@ func drawLosses(networks []result.Losses) (plots []*plot) {
 		epochs[i] = across.at(result.Number(i + 1))
 	}
 	ledes := [2]string{
-		"The error after each pass over the last window’s training rows, a line for each seed.",
-		"The same on rows set aside; a dot marks the weights kept. A rise means that it is learning noise.",
+		"The error after each pass over the last window’s training rows. Each line is a network with its own random start.",
+		"The same on rows set aside, once early stopping starts to watch; a dot marks the weights kept. A rise means that it is learning noise.",
 	}
 	for side, name := range sides {
 		curves := each(networks, func(n result.Losses) []result.Number { return [2][]result.Number{n.Training, n.Validation}[side] })
@@ -166,7 +166,7 @@ func drawNetwork(n *result.Network) *wiring {
 			if column == 0 {
 				u.Look, u.Title, u.Text = "input", n.Inputs[i], clip(n.Inputs[i], 24)
 			} else if column == len(n.Weights) && i < len(n.Outputs) {
-				u.Look, u.Title, u.Text = "output", n.Outputs[i], n.Outputs[i]
+				u.Look, u.Title, u.Text = "output", n.Outputs[i], clip(n.Outputs[i], 9)
 			}
 			d.Units = append(d.Units, u)
 		}
