@@ -77,7 +77,7 @@ func summariseTraining(t *result.Training) summary {
 		{"Over guessing", fineGain(saved.Value), fmt.Sprintf(
 			"The share of the error that it saves on new rows, against always giving the usual answer (95%%: %s to %s).", fineGain(saved.Low), fineGain(saved.High))},
 		{"On its own rows", fineGain(m.Training.Gain.Value), "The same on the rows that it learned from. Any excess is noise that it took for a pattern."},
-		{"Validation Sharpe", Ratio(m.Sharpe), "Return for each unit of risk from trading it on the new rows, after costs."},
+		{"Validation Sharpe", Ratio(m.Sharpe), "Return for each unit of risk from trading it on the new rows, after costs. Luck or a rising market can make it high."},
 		{"Accuracy", Percent(m.Validation.Accuracy), "The share of the new rows that it called right."},
 	}, func(why reason) bool { return why.Figure == undefined })
 	s.Reasons = s.Reasons[:min(3, len(s.Reasons))]

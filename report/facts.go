@@ -48,8 +48,10 @@ func luck(r *result.Result) topic {
 			"The same chance, with the bar raised to what the luckiest of all your trials would reach.")
 	}
 	if d := r.Diagnostics; d != nil {
-		t.add("Best Sharpe by luck", Ratio(d.ExpectedBest), "in "+Plural(max(r.Trials, 1), "trial"),
-			"What the best of that many tries would show if none had any skill.")
+		if r.Trials > 1 {
+			t.add("Best Sharpe by luck", Ratio(d.ExpectedBest), "in "+Plural(r.Trials, "trial"),
+				"What the best of that many tries would show if none had any skill.")
+		}
 		if d.EffectiveTrials > 1 {
 			t.add("Distinct trials", Fixed(d.EffectiveTrials, 1), "", "Trials that move together count as fewer.")
 		}
@@ -98,11 +100,9 @@ func payoff(r *result.Result) topic {
 	if d == nil {
 		return t
 	}
-	paid := ""
-	if r.Costs != nil {
-		paid = "pays " + brief(r.Costs.BPS)
+	if cost := costReason(r); cost.Label != "" && !slices.Contains(reasons(r), cost) {
+		t.add(cost.Label, cost.Figure, "pays "+brief(r.Costs.BPS), cost.Text)
 	}
-	t.add("Break-even cost", Fixed(d.BreakEvenBPS, 1)+" bp", paid, "The trading cost that would take all of the return. A bp is 0.01%.")
 	if r.Panel != nil && len(r.Strategies) > 0 && r.Strategies[0].Trading != nil {
 		t.add("Turnover a year", tenths(r.Strategies[0].Turnover)+"×", "", "How many times the whole account is traded.")
 	}

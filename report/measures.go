@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/assay/assay/result"
 )
@@ -90,6 +91,21 @@ func hindsight(r *result.Result) string {
 	}
 	return "The best trial (" + r.BestTrial.Name + ") was picked with hindsight, so it flatters. " +
 		"The row to go by is " + r.Strategies[0].Name + ", which picked each window's trial from earlier results only."
+}
+
+var kinds = map[string]string{
+	"mlp": "a neural network", "ridge": "a linear model", "gbm": "decision trees", "rsi": "a classic rule that buys dips",
+}
+
+// glossary says what the strategies' names stand for, unless the user chose them.
+func glossary(r *result.Result) string {
+	var names []string
+	for _, s := range r.Strategies {
+		if kind, known := kinds[s.Name]; known && s.Trading != nil {
+			names = append(names, s.Name+": "+kind+".")
+		}
+	}
+	return strings.Join(names, " ")
 }
 
 // leaders returns the subject and the others with the highest Sharpe ratios: n at most, in order.

@@ -66,6 +66,7 @@ type page struct {
 	Curves      *curves
 	Strategies  *grid
 	Hindsight   string
+	Glossary    string
 	Windows     *windowChart
 	Months      *grid
 	Panel       *panelView
@@ -87,7 +88,7 @@ func pageOf(r *result.Result) page {
 	return page{
 		frame: frame{r.Command, title(r.Data), extent(r.Data), summarise(r)}, Result: r,
 		Surrogates: surrogateHistogram(r.Judgement), Hurdle: drawHurdle(r), Curves: timeCurves(r, entries),
-		Strategies: strategyGrid(entries), Hindsight: hindsight(r),
+		Strategies: strategyGrid(entries), Hindsight: hindsight(r), Glossary: glossary(r),
 		Windows: drawWindows(r), Months: monthGrid(r.Course), Panel: drawPanel(r.Panel), Trials: drawTrials(r),
 		Timeline: drawTimeline(r), Model: drawModel(r.Model), Trades: listTrades(r), Costs: drawCosts(r), Exposure: drawExposure(r.Diagnostics),
 		Diagnostics: diagnose(r), Provenance: provenance(r),

@@ -44,13 +44,23 @@ func luckReason(r *result.Result) reason {
 	case r.Runs > 1:
 		return reason{"p-value", Probability(r.LedgerPValue), fmt.Sprintf(
 			"How often luck does this well, given all your tries (ledger: %s). Alone it was %s. A pass is %v or less.",
-			ledger, Probability(r.PValue), result.PassMark)}
+			ledger, Probability(r.PValue), result.PassMark) + narrowly(r)}
 	}
 	text := fmt.Sprintf("How often luck does this well; %v or less passes.", result.PassMark)
 	if r.Runs == 1 {
-		text += " Ledger: " + ledger + "."
+		text += " Tried so far: " + ledger + "."
 	}
-	return reason{"p-value", Probability(r.PValue), text}
+	return reason{"p-value", Probability(r.PValue), text + narrowly(r)}
+}
+
+// narrowly keeps a pass by a hair from reading like a clear one. If no surrogate
+// matched it, the p-value is only as high as it is for want of draws.
+func narrowly(r *result.Result) string {
+	matched := func(v result.Number) bool { return v >= r.Statistic }
+	if r.Verdict != result.Edge || !(r.LedgerPValue > result.PassMark/2) || !slices.ContainsFunc(r.Null, matched) {
+		return ""
+	}
+	return " This is a narrow pass, which another seed could undo."
 }
 
 func hurdleReason(r *result.Result) reason {
@@ -59,7 +69,15 @@ func hurdleReason(r *result.Result) reason {
 		return reason{}
 	}
 	return reason{"Hurdle", Ratio(r.Hurdles[i].Ratio), fmt.Sprintf(
-		"About the timing ratio that passes after %s. This study's: %s.", Plural(r.Runs, "run"), Ratio(r.Statistic))}
+		"About the timing ratio that passes after %s. %s", Plural(r.Runs, "run"), tested(r))}
+}
+
+// tested gives the ratio that the verdict rests on, which in a search is not the first strategy's.
+func tested(r *result.Result) string {
+	if r.BestTrial != nil {
+		return "Its best trial's: " + Ratio(r.Statistic) + "."
+	}
+	return "This study's: " + Ratio(r.Statistic) + "."
 }
 
 func smallestReason(r *result.Result) reason {
@@ -67,7 +85,7 @@ func smallestReason(r *result.Result) reason {
 		return reason{}
 	}
 	return reason{"Smallest edge", Ratio(r.SmallestEdge),
-		fmt.Sprintf("The least timing ratio that this data could have shown. This study's: %s.", Ratio(r.Statistic))}
+		"The least timing ratio that this much data would reliably show. " + tested(r)}
 }
 
 func marginReason(r *result.Result) reason {
@@ -76,21 +94,21 @@ func marginReason(r *result.Result) reason {
 	case m == nil || !m.Value.Defined():
 		return reason{}
 	case !m.Low.Defined() || !m.High.Defined():
-		return reason{"Over ridge", signed(Ratio(m.Value)), "Its Sharpe less a linear model's; too few bars to tell it from noise."}
+		return reason{"Over ridge", signed(Ratio(m.Value)), "Its Sharpe minus a simple linear model's; too few bars to tell it from noise."}
 	case m.Low > 0:
 		meaning = "clearly better"
 	case m.High < 0:
 		meaning = "clearly worse"
 	}
 	return reason{"Over ridge", signed(Ratio(m.Value)),
-		fmt.Sprintf("Its Sharpe less a linear model's: %s (95%%: %s).", meaning, interval(m.Low, m.High))}
+		fmt.Sprintf("Its Sharpe minus a simple linear model's: %s (95%%: %s).", meaning, interval(m.Low, m.High))}
 }
 
 func costReason(r *result.Result) reason {
 	if r.Diagnostics == nil || r.Costs == nil || !r.Diagnostics.BreakEvenBPS.Defined() {
 		return reason{}
 	}
-	text := "The trading cost that would take all of its return. It pays " + brief(r.Costs.BPS) + " bp."
+	text := "The trading cost that would take all of its return. It pays " + brief(r.Costs.BPS) + " bp (" + brief(r.Costs.BPS/100) + "%)."
 	if r.Diagnostics.BreakEvenBPS <= 0 {
 		text = "It would lose money even if trading were free."
 	}
@@ -139,7 +157,7 @@ func deflatedReason(r *result.Result) reason {
 
 func holdoutReasons(h *result.Holdout) []reason {
 	return []reason{
-		{"Locked dates", Ratio(h.TimingRatio), "The timing ratio on dates that the study had never seen."},
+		{"Locked dates", Ratio(h.TimingRatio), "The timing ratio on dates never seen: what trading in and out added to just holding, for each unit of risk."},
 		{"Backtest", Ratio(h.Backtest), "The timing ratio that the earlier dates promised."},
 		{"Noise", "±" + Ratio(h.StandardError), "How far luck alone moves the ratio in so short a time."},
 	}

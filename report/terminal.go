@@ -33,6 +33,18 @@ func Terminal(w io.Writer, r *result.Result, style Style) error {
 	return err
 }
 
+// Brief writes only the strategies and the verdict, for someone who has not seen a result before.
+func Brief(w io.Writer, r *result.Result, style Style) error {
+	s := screen{Style: style}
+	s.data(r)
+	s.strategies(r)
+	s.footnote(glossary(r))
+	s.verdict(summarise(r))
+	s.advice(&result.Result{Out: r.Out}, nil)
+	_, err := io.WriteString(w, s.text.String())
+	return err
+}
+
 // screen is text being laid out. All that is written to it passes through Printable.
 type screen struct {
 	Style
@@ -212,6 +224,7 @@ func (s *screen) diagnostics(topics []topic) {
 		text = one.text(s.Style)
 	}
 	s.gap()
+	s.footnote("Other views, none of which decides a verdict:")
 	s.text.WriteString(text)
 }
 

@@ -56,6 +56,25 @@ func TestTerminalSaysWhatMatters(t *testing.T) {
 	}
 }
 
+func TestANarrowPassSaysSo(t *testing.T) {
+	r := runResult(300)
+	r.Null = []result.Number{r.Statistic}
+	for p, narrow := range map[result.Number]bool{0.05: true, 0.005: false} {
+		r.Verdict, r.PValue, r.LedgerPValue = result.Edge, p, p
+		if text := luckReason(r).Text; strings.Contains(text, "narrow") != narrow {
+			t.Errorf("p = %v: %s", p, text)
+		}
+	}
+}
+
+func TestBriefExplainsNamesAndLeavesOutDiagnostics(t *testing.T) {
+	var b strings.Builder
+	err := Brief(&b, runResult(300), Style{})
+	if text := b.String(); err != nil || !strings.Contains(text, "mlp: a neural network") || !strings.Contains(text, "TOO LITTLE DATA") || strings.Contains(text, "Deflated") {
+		t.Error(text, err)
+	}
+}
+
 func TestTerminalFits(t *testing.T) {
 	if lines := strings.Count(terminal(t, runResult(2500), Style{Width: 100}), "\n"); lines > 35 {
 		t.Errorf("a default run takes %d lines", lines)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay/assay"
 	"github.com/assay/assay/internal/demo"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/study"
 )
@@ -43,8 +44,7 @@ func (a *app) demo() *cobra.Command {
 				return err
 			}
 			if results[m.Key] = r; !a.json {
-				r.Next = nil // advice for the owner of a study, which this is not
-				if err := a.printResult(r); err != nil {
+				if err := report.Brief(a.stdout, r, a.style()); err != nil {
 					return err
 				}
 			}
@@ -54,7 +54,7 @@ func (a *app) demo() *cobra.Command {
 		if a.json {
 			return a.printJSON(results)
 		}
-		a.say("Now try a price file of your own: assay run PRICES.csv\n")
+		a.say("See both as charts:           assay demo --open\nTry a price file of your own: assay run PRICES.csv\n")
 		return nil
 	}
 	return command

@@ -37,7 +37,7 @@ func Markets(ctx context.Context, seed uint64) ([]Market, error) {
 		return nil, err
 	}
 	return []Market{
-		{"real", "A real market: WTI crude oil (source: US Energy Information Administration, public domain)", oil.Frame},
-		{"planted", "A generated stock with a planted edge: each day's move partly carries into the next", planted},
+		{"real", "Real: WTI crude oil (US Energy Information Administration, public domain)", oil.Frame},
+		{"planted", "Generated, with a planted edge: each day's move partly carries into the next", planted},
 	}, nil
 }
