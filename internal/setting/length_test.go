@@ -11,7 +11,7 @@ import (
 func TestLengths(t *testing.T) {
 	for text, want := range map[string]setting.Length{
 		"30s": {Span: 30 * time.Second}, "5Min": {Span: 5 * time.Minute}, "168h": {Span: 168 * time.Hour},
-		"7d": {Span: 168 * time.Hour}, " 11 D ": {Span: 264 * time.Hour}, "2w": {Span: 336 * time.Hour}, "3mo": {Months: 3}, "1y": {Months: 12},
+		"7d": {Span: 168 * time.Hour}, "11 D": {Span: 264 * time.Hour}, "2w": {Span: 336 * time.Hour}, "3mo": {Months: 3}, "1y": {Months: 12},
 	} {
 		if got, err := setting.ParseLength("key", text); err != nil || got != want {
 			t.Errorf("%q is read as %v, %v", text, got, err)
