@@ -84,7 +84,7 @@ func (r row) hunt(ctx context.Context, number int, changes []string) (tally, err
 		if found.edge > 0 || earlier > 0 && out.Statistic <= 0 {
 			continue // the test could change no count
 		}
-		j, err := judge(ctx, p, out.Statistic, earlier+1)
+		j, err := judge(ctx, p, out, earlier+1)
 		if err != nil {
 			return found, err
 		}
@@ -135,16 +135,16 @@ func (t *tally) naive(p *pipeline.Plan, trials []pipeline.Trial, sharpes []float
 }
 
 // judge gives the verdict on the last of so many runs.
-func judge(ctx context.Context, p *pipeline.Plan, statistic float64, runs int) (*result.Judgement, error) {
+func judge(ctx context.Context, p *pipeline.Plan, out *pipeline.Outcome, runs int) (*result.Judgement, error) {
 	draw := func(ctx context.Context, index int) (float64, error) {
 		statistics, err := p.Unit(index, index+1).Run(ctx, p, 1)
 		if err != nil {
 			return 0, err
 		}
-		return statistics[0], nil
+		return statistics[0] + out.Bias, nil
 	}
-	evidence, err := hasten(ctx, verdict.Design(p.Study.Verdict.Surrogates, p.Work(), runs), runs, statistic, draw)
-	return verdict.Case{Evidence: evidence, Years: p.Years(), Runs: runs}.Judge(), err
+	evidence, err := hasten(ctx, verdict.Design(p.Study.Verdict.Surrogates, p.Work(), runs), runs, out.Statistic, draw)
+	return verdict.Case{Evidence: evidence, Years: p.Years(), Runs: runs, Ruined: out.Strategies[0].RuinedAt >= 0}.Judge(), err
 }
 
 // hasten runs the test, but gives up, with a p of 1, at the first match that

@@ -44,17 +44,17 @@ func rows() (list []row) {
 	panel.Symbols, panel.Ragged = 4, true
 	return append(list,
 		row{"horizon-5", 300, barren("garch"), once("label.horizon=5")},
-		row{"hourly", 200, hourly, once()},
-		row{"ragged-panel", 200, panel, once()},
-		row{"search-20", 200, barren("garch"), once(
+		row{"hourly", 800, hourly, once()},
+		row{"ragged-panel", 400, panel, once()},
+		row{"search-20", 150, barren("garch"), once(
 			"search.label.horizon=[1,5]", "search.model.kind=[mlp,ridge]", "search.trade.gain=[2,5,10,20,50]")},
 		row{"tries-20", 400, barren("garch"), variants()},
 
-		row{"ar-1.5", 100, planted("ar", 1.5), once(cheap)},
+		row{"ar-1.5", 60, planted("ar", 1.5), once(cheap)},
 		row{"ar-1.0", 200, planted("ar", 1), once(cheap)},
-		row{"product-1.5", 100, planted("product", 1.5), once(cheap)},
-		row{"product-1.5-ridge", 200, planted("product", 1.5), once(cheap, "model.kind=ridge")},
-		row{"ar-1.0-5bp", 100, planted("ar", 1), once()},
+		row{"product-1.5", 60, planted("product", 1.5), once(cheap)},
+		row{"product-1.5-ridge", 100, planted("product", 1.5), once(cheap, "model.kind=ridge")},
+		row{"ar-1.0-5bp", 40, planted("ar", 1), once()},
 		row{"xor-1.5", 100, planted("xor", 1.5), once(cheap)},
 		row{"volume-1.0", 100, planted("volume", 1), once(cheap)},
 		row{"trend-1.0", 100, planted("trend", 1), once(cheap)},
