@@ -2,8 +2,8 @@
 package main
 
 import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/build"   //nolint:revive // avo is meant to read as assembly
+	. "github.com/mmcloughlin/avo/operand" //nolint:revive // avo is meant to read as assembly
 	"github.com/mmcloughlin/avo/reg"
 )
 
