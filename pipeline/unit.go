@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 
 	"github.com/assay/assay/study"
 )
@@ -26,7 +27,7 @@ func (p *Plan) Unit(from, to int) Unit {
 // ratio among the study's trials, everything being computed and fitted afresh. The plan,
 // which a worker keeps between units, must be of the unit's study and data.
 func (u Unit) Run(ctx context.Context, p *Plan, threads int) ([]float64, error) {
-	if u.DataHash != p.hash() || u.Study.Fingerprint() != p.Study.Fingerprint() {
+	if u.DataHash != p.hash() || !reflect.DeepEqual(u.Study, p.Study) {
 		return nil, errors.New("the unit belongs to another study or other bars")
 	}
 	var statistics []float64

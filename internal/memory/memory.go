@@ -50,15 +50,15 @@ var fixedLimits = sync.OnceValue(func() (limits []Limit) {
 	return limits
 })
 
-// Pace makes the collector run more often as the heap grows, unless GOGC is set.
+// Pace keeps garbage near a fixed size, whatever the heap's, unless GOGC is set.
 // A large heap here is columns of numbers, which cost nothing to scan.
 func Pace() {
-	const slack, leastPercent = 40 << 20, 5
+	const slack, leastPercent, mostPercent = 40 << 20, 5, 800
 	if os.Getenv("GOGC") != "" {
 		return
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(int(min(max(100*slack/(live[0].Value.Uint64()+1), leastPercent), 100)))
+	debug.SetGCPercent(int(min(max(100*slack/(live[0].Value.Uint64()+1), leastPercent), mostPercent)))
 	runtime.AddCleanup(new([64]byte), func(struct{}) { Pace() }, struct{}{}) // after the next collection
 }
