@@ -63,13 +63,17 @@ func (o Options) write(r *result.Result, f *market.Frame, out *pipeline.Outcome)
 		writers["predictions.csv"] = func(w io.Writer) error { return writePredictions(w, f, out.Strategies[0]) }
 		writers["trades.csv"] = func(w io.Writer) error { return writeTrades(w, f, out.Strategies[0]) }
 		if out.Model != nil {
-			writers["model.json"] = out.Model.Judged(r.Judgement).Write
-			if m, ok := out.Model.Model.(*net.Model); ok && len(m.Names) > 0 {
-				writers["embeddings.csv"] = func(w io.Writer) error { return writeEmbeddings(w, m) }
-			}
+			addModel(writers, out.Model.Judged(r.Judgement))
 		}
 	}
 	return o.writeFiles(writers)
+}
+
+func addModel(writers map[string]func(io.Writer) error, saved *pipeline.SavedModel) {
+	writers["model.json"] = saved.Write
+	if m, ok := saved.Model.(*net.Model); ok && len(m.Names) > 0 {
+		writers["embeddings.csv"] = func(w io.Writer) error { return writeEmbeddings(w, m) }
+	}
 }
 
 // writeFiles fills the Out folder, and removes what an earlier result had and this one has not.

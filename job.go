@@ -125,9 +125,13 @@ func (j *job) plan(ctx context.Context, f *market.Frame) (*pipeline.Plan, error)
 	if err != nil {
 		return nil, err
 	}
+	return p, j.refuseLeaks(ctx, p)
+}
+
+func (j *job) refuseLeaks(ctx context.Context, p *pipeline.Plan) error {
 	columns, err := j.auditUsedColumns(ctx, p)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return p, columnsError(columns)
+	return columnsError(columns)
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/check"
-	"github.com/assay/assay/model/net"
 	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/report"
 	"github.com/assay/assay/result"
@@ -77,11 +76,7 @@ func (j *job) splitOnce(ctx context.Context, f *market.Frame) (*pipeline.Plan, e
 	if err != nil {
 		return nil, err
 	}
-	columns, err := j.auditUsedColumns(ctx, p)
-	if err != nil {
-		return nil, err
-	}
-	return p, columnsError(columns)
+	return p, j.refuseLeaks(ctx, p)
 }
 
 func (o Options) watch() pipeline.Watch {
@@ -140,10 +135,7 @@ func (o Options) writeTraining(r *result.Training, saved *pipeline.SavedModel) (
 		"result.json": func(w io.Writer) error { return writeJSON(w, r) },
 		"report.html": func(w io.Writer) error { return report.TrainingHTML(w, r) },
 		"study.toml":  func(w io.Writer) error { _, err := io.WriteString(w, r.Study); return err },
-		"model.json":  saved.Write,
 	}
-	if m, ok := saved.Model.(*net.Model); ok && len(m.Names) > 0 {
-		writers["embeddings.csv"] = func(w io.Writer) error { return writeEmbeddings(w, m) }
-	}
+	addModel(writers, saved)
 	return o.writeFiles(writers)
 }
