@@ -23,7 +23,7 @@ var avx512 = kernels{
 		{dots3x1AVX512, dots3x2AVX512, dots3x3AVX512, dots3x4AVX512},
 		{dots4x1AVX512, dots4x2AVX512, dots4x3AVX512, dots4x4AVX512},
 	},
-	wovenDots:     []dotsTile{wovenDots1AVX512, wovenDots2AVX512, wovenDots3AVX512, wovenDots4AVX512, wovenDots5AVX512, wovenDots6AVX512, wovenDots7AVX512, wovenDots8AVX512},
+	wovenDots:     []dotsTile{wovenDots1AVX512, wovenDots2AVX512, wovenDots3AVX512, wovenDots4AVX512, wovenDots5AVX512, wovenDots6AVX512, wovenDots7AVX512, wovenDots8AVX512, wovenDots9AVX512, wovenDots10AVX512, wovenDots11AVX512, wovenDots12AVX512},
 	gather:        gatherAVX512,
 	each:          eachAVX512,
 	mulAdd:        mulAddAVX512,
@@ -95,6 +95,10 @@ func wovenDots5AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth
 func wovenDots6AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func wovenDots7AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func wovenDots8AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots9AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots10AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots11AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
+func wovenDots12AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func gatherAVX512(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
 func eachAVX512(c, a, b *float32, cStep, cColStep, aStep, aColStep, bStep, bColStep, rows, cols, depth int, scale float32)
 func mulAddAVX512(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)

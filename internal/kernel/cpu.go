@@ -14,7 +14,7 @@ const pathVariable = "ASSAY_SIMD"
 func Paths() []Device {
 	devices := []Device{plain{}}
 	for _, k := range supported() {
-		devices = append(devices, &simd{kernels: k, woven: newMatrix(1, k.wovenRows()*shortBatch)})
+		devices = append(devices, &simd{kernels: *k, woven: newMatrix(1, k.wovenRows()*shortBatch)})
 	}
 	return devices
 }

@@ -42,7 +42,7 @@ type (
 // simd is the device that drives the assembly. Its methods do what plain's do.
 type simd struct {
 	host
-	*kernels
+	kernels // a copy, which spares each call a load
 	// Operands of the assembly that would otherwise be allocated at each call.
 	lastRows [Lanes]int32
 	scalar   float32
@@ -61,6 +61,9 @@ func (d *simd) Name() string { return d.name }
 // vectors is cells/d.width, without a division.
 func (d *simd) vectors(cells int) int { return cells >> bits.TrailingZeros(uint(d.width)) }
 
+// cutoff is a block of ones and then one of zeros.
+var cutoff = [2 * Lanes]float32{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}
+
 func (d *simd) Gather(dst, table *Matrix, index *Index, from, count int) {
 	checkGather(dst, table, index, count)
 	rows, whole, down := index.rows[from:from+count], count&^(Lanes-1), d.vectors(dst.shape.Rows)
@@ -70,9 +73,11 @@ func (d *simd) Gather(dst, table *Matrix, index *Index, from, count int) {
 	if whole < count {
 		clear(d.lastRows[copy(d.lastRows[:], rows[whole:]):])
 		d.gather(&dst.cells[whole], table.first(), &d.lastRows[0], dst.step(), table.step(), down, d.vectors(Lanes))
+		// ReLU's slope clears the rest of the block, in all rows at once.
+		d.deriveReLU(&dst.cells[whole], &cutoff[Lanes-(count-whole)], dst.step(), 0, dst.shape.Rows, 1)
 	}
-	if count < dst.shape.Cols {
-		clearPadding(dst, count)
+	if Pad(count) < dst.shape.Cols {
+		clearPadding(dst, Pad(count))
 	}
 }
 

@@ -54,10 +54,14 @@ func (d *simd) MatMulDerive(c, a, b, y *Matrix, f Activation) {
 // cells whose counterparts that many bytes away are not positive.
 func (d *simd) multiply(c, a, b *Matrix, gate int, floor float32) {
 	if rows, blocks := c.shape.Rows, c.blocks(); rows <= len(d.product) && blocks <= len(d.product[rows-1]) {
-		// In a small network this is most products, and the loops below would show.
+		// In a small network this is most products, and multiplyTiles' loops would show.
 		d.product[rows-1][blocks-1](c.first(), a.first(), b.first(), c.step(), a.step(), 4*a.colStep, b.step(), 1, 1, b.shape.Rows, gate, floor)
 		return
 	}
+	d.multiplyTiles(c, a, b, gate, floor)
+}
+
+func (d *simd) multiplyTiles(c, a, b *Matrix, gate int, floor float32) {
 	for i := 0; i < c.shape.Rows; {
 		rows, down := nextTiles(c.shape.Rows-i, len(d.product))
 		tiles := d.product[rows-1]

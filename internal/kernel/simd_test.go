@@ -101,7 +101,7 @@ func TestMatMulAgrees(t *testing.T) {
 
 func TestMatMulTAgrees(t *testing.T) {
 	for rows := 1; rows <= 18; rows++ {
-		for cols := 1; cols <= 18; cols++ {
+		for cols := 1; cols <= 26; cols++ {
 			agree(t, fmt.Sprintf("%dx%d", rows, cols), 2e-5, func(d Device, o *operands) {
 				for depth := Lanes; depth <= shortBatch+Lanes; depth += Lanes {
 					d.MatMulT(o.matrix(rows, cols), o.matrix(rows, depth), o.matrix(cols, depth))

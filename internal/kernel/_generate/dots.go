@@ -35,6 +35,9 @@ func dots(t target, rows, cols int) *program {
 // wovenVectors is the height of wovenDots' tile.
 const wovenVectors = 2
 
+// wovenCols is its greatest width, at which the sums fill three quarters of the registers.
+func (t target) wovenCols() int { return t.vectors * 3 / 4 / wovenVectors }
+
 // weave deals the rows of a out so that each vector holds a quad from each of several.
 func weave(t target) *program {
 	p := newProgram(t, "weave", "dst, a *float32, aStep, depth int")

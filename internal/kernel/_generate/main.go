@@ -95,7 +95,7 @@ func describe(t target, fields io.Writer) (programs []*program) {
 	}
 	if t.quads() > 1 {
 		fmt.Fprint(fields, "wovenDots: []dotsTile")
-		tiles(t.sums/wovenVectors, func(cols int) *program { return wovenDots(t, cols) })
+		tiles(t.wovenCols(), func(cols int) *program { return wovenDots(t, cols) })
 		singles = append(singles, weave(t))
 	}
 	for _, p := range singles {

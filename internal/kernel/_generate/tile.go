@@ -1,6 +1,6 @@
 package main
 
-// walker addresses up to eight rows of a matrix with few registers.
+// walker addresses the rows of a tile with few registers.
 type walker struct {
 	bases        []*value // of every fourth row
 	step, triple *value
@@ -14,8 +14,9 @@ func (p *program) newWalker(first *value, step string, rows int) walker {
 	if rows > 3 {
 		w.triple = p.do(opSum, p.do(opSum, w.step, w.step), w.step)
 	}
-	if rows > 4 {
-		w.bases = append(w.bases, p.do(opSum, p.do(opSum, first, w.triple), w.step))
+	for range (rows - 1) / 4 {
+		first = p.do(opSum, p.do(opSum, first, w.triple), w.step)
+		w.bases = append(w.bases, first)
 	}
 	return w
 }
