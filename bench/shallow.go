@@ -19,10 +19,6 @@ func shallow(in inputs, threads int) (job, error) {
 	fits, rows, epochs := in.shape("x")[0], in.shape("x")[1], in.shape("order")[0]
 	features, hidden, classes := in.shape("x")[2], in.shape("init_b0")[1], in.shape("init_b1")[1]
 	mlp := nn.Spec{Inputs: features, Hidden: []int{hidden}, Activation: nn.ReLU, Classes: classes}
-	judge, err := nn.New(mlp, batch, 1)
-	if err != nil {
-		return job{}, err
-	}
 
 	x, y, order := a["x"], a["y"], make([]int32, epochs*rows)
 	for i, row := range a["order"] {
@@ -32,8 +28,14 @@ func shallow(in inputs, threads int) (job, error) {
 		Optimizer: nn.Adam{Rate: rate}, Epochs: epochs,
 		Order: func(epoch int) []int32 { return order[(epoch-1)*rows:][:rows] },
 	}
-	table := func(n *nn.Network, fit int) *nn.Table {
-		return n.NewTable(rows, func(i int, inputs []float32) (target, weight float32) {
+
+	// The inputs are laid out beforehand, as the peers' are. A table serves one network.
+	networks, tables := make([]*nn.Network, fits), make([]*nn.Table, fits)
+	for fit := range fits {
+		if networks[fit], err = nn.New(mlp, batch, 1); err != nil {
+			return job{}, err
+		}
+		tables[fit] = networks[fit].NewTable(rows, func(i int, inputs []float32) (target, weight float32) {
 			copy(inputs, x[(fit*rows+i)*features:])
 			return y[fit*rows+i], 1
 		})
@@ -41,19 +43,15 @@ func shallow(in inputs, threads int) (job, error) {
 
 	ctx, fitted := context.Background(), make([][]float32, fits)
 	train := func(fit int) error {
-		network, err := nn.New(mlp, batch, 1)
-		if err != nil {
-			return err
-		}
 		weights := appendLayer(nil, a["init_w0"], a["init_b0"], fit, features, hidden)
 		fitted[fit] = appendLayer(weights, a["init_w1"], a["init_b1"], fit, hidden, classes)
-		_, err = network.Train(ctx, fitted[fit], table(network, fit), options)
+		_, err := networks[fit].Train(ctx, fitted[fit], tables[fit], options)
 		return err
 	}
 	logLoss := func(fits int) float64 {
 		var sum float64
 		for fit := range fits {
-			p := judge.Predict(fitted[fit], table(judge, fit))
+			p := networks[fit].Predict(fitted[fit], tables[fit])
 			for i, class := range y[fit*rows:][:rows] {
 				sum -= math.Log(float64(p[i*classes+int(class)]))
 			}
@@ -61,7 +59,7 @@ func shallow(in inputs, threads int) (job, error) {
 		return sum / float64(fits*rows)
 	}
 	return job{
-		amount: float64(fits), unit: "fits", metric: "train_log_loss", note: judge.Device(),
+		amount: float64(fits), unit: "fits", metric: "train_log_loss", note: networks[0].Device(),
 		run: func() error { return parallel.For(ctx, threads, fits, train) },
 		check: func() map[string]any {
 			return map[string]any{"train_log_loss": logLoss(fits), "train_log_loss_first5": logLoss(sampled)}
