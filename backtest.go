@@ -3,6 +3,7 @@ package assay
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -22,23 +23,23 @@ import (
 // Only the study's data and trade settings apply. It gives no verdict, since it
 // cannot know how the weights were found, and the ledger does not count it.
 func Backtest(ctx context.Context, s study.Study, name string, positions io.Reader, o Options) (*result.Result, error) {
-	return backtest(ctx, s, name, positions, o, load.Weights, pipeline.PriceWeights)
+	return withLedger(ctx, s, o, func(j *job, ctx context.Context) (*result.Result, error) {
+		return j.backtest(ctx, name, positions, load.Weights, pipeline.PriceWeights)
+	})
 }
 
 // BacktestScores is [Backtest] for an outside model's scores. It builds the study's
 // portfolio from them, and measures them against returns over its label's horizon.
 func BacktestScores(ctx context.Context, s study.Study, name string, scores io.Reader, o Options) (*result.Result, error) {
-	return backtest(ctx, s, name, scores, o, load.Scores, pipeline.PriceScores)
+	return withLedger(ctx, s, o, func(j *job, ctx context.Context) (*result.Result, error) {
+		return j.backtest(ctx, name, scores, load.Scores, pipeline.PriceScores)
+	})
 }
 
-func backtest(ctx context.Context, s study.Study, name string, table io.Reader, o Options,
+func (j *job) backtest(ctx context.Context, name string, table io.Reader,
 	read func(context.Context, string, io.Reader, *market.Frame) ([]float64, []string, error),
 	price func(*market.Frame, []float64, study.Study, split.Range) (*pipeline.Outcome, error),
 ) (*result.Result, error) {
-	j, err := start(ctx, s, o)
-	if err != nil {
-		return nil, err
-	}
 	f, copied := pipeline.Tradable(j.data.Frame)
 	values, warnings, err := read(ctx, name, table, f)
 	if err != nil {
@@ -48,19 +49,39 @@ func backtest(ctx context.Context, s study.Study, name string, table io.Reader, 
 	if tested.From >= tested.To-1 {
 		return nil, errors.New(name + ": nothing is decided before the last bar, so nothing could be traded")
 	}
-	out, err := price(f, values, s, tested)
+	out, err := price(f, values, j.study, tested)
+	if err != nil {
+		return nil, err
+	}
+	seen, err := j.lockedDatesSeen(ctx, f)
 	if err != nil {
 		return nil, err
 	}
 	calendar := f.Calendar()
 	r := j.blank("backtest", f, calendar, tested)
-	r.Warnings = append(r.Warnings, slices.Concat(copied, warnings, check.Warnings(f, nil))...)
-	y := measure.Yardstick{PerYear: calendar.BarsPerYear, Years: r.Data.ScoredYears, Trials: 1 + s.Verdict.Declared}
-	if err := y.Outcome(r, f, tested, out, j.factors, o.Threads); err != nil {
+	r.Warnings = append(r.Warnings, slices.Concat(seen, copied, warnings, check.Warnings(f, nil))...)
+	y := measure.Yardstick{PerYear: calendar.BarsPerYear, Years: r.Data.ScoredYears, Trials: 1 + j.study.Verdict.Declared}
+	if err := y.Outcome(r, f, tested, out, j.factors, j.Threads); err != nil {
 		return nil, err
 	}
 	r.Repeat = j.repeat(r.Command, "--"+r.Strategies[0].Name, absolute(name)) // the subject is named after its flag
-	return r, o.write(r, f, out)
+	return r, j.write(r, f, out)
+}
+
+// lockedDatesSeen warns if f reaches into a holdout. The weights are somebody
+// else's, so pricing them spends nothing, but whoever reads the result has looked.
+func (j *job) lockedDatesSeen(ctx context.Context, f *market.Frame) ([]string, error) {
+	if j.ledger == nil {
+		return nil, nil
+	}
+	locks, err := j.ledger.Locks(ctx, j.market)
+	for _, lock := range locks {
+		if lock.Spent == nil && lock.Cut <= f.Times[len(f.Times)-1] {
+			return []string{fmt.Sprintf("These figures take in the holdout of %s, locked from %s. What you learn from those dates "+
+				"weakens `assay holdout`; data.to keeps a backtest off them.", lock.Symbol, lock.Stamp.Format(lock.Cut))}, nil
+		}
+	}
+	return nil, err
 }
 
 // firstBar returns the first bar on which any cell has a value.
