@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
+	"github.com/assay/assay/internal/property"
 	"github.com/assay/assay/market"
 )
 
@@ -151,7 +152,7 @@ func TestMatchingAgreesWithPearson(t *testing.T) {
 }
 
 func TestIntegersSurviveEncoding(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOf(rapid.Int64()).Draw(t, "values")
 		got, rest, err := readIntegers[int64](append(appendIntegers(nil, values), 7))
 		if err != nil || !slices.Equal(got, values) || !slices.Equal(rest, []byte{7}) {

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/assay/assay/internal/near"
+	"github.com/assay/assay/internal/property"
 )
 
 func returnsOf(closes []float64) (r []float64) {
@@ -46,7 +47,7 @@ func TestFlipSwapsWicksAndMirrorsGaps(t *testing.T) {
 }
 
 func TestSurrogatesKeepTheMeanAndShareTheirSigns(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		returns := rapid.SliceOfN(rapid.Float64Range(-0.6, 0.9), 2, 60).Draw(r, "returns")
 		one := Series{"A", firstDays(len(returns) + 1), []Column{{Close, compound(returns...)}}}
 		twin := Series{"B", one.Times, one.Columns}

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/assay/assay/internal/property"
 	"github.com/assay/assay/result"
 )
 
@@ -64,7 +65,7 @@ narrow terminal
 }
 
 func TestFoldingLosesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text, width := rapid.StringOf(rapid.RuneFrom([]rune("ab  é日"))).Draw(t, "text"), rapid.IntRange(2, 20).Draw(t, "width")
 		lines := fold(text, width)
 		for _, line := range lines {

@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/assay/assay/internal/property"
 	"github.com/assay/assay/result"
 )
 
@@ -58,7 +59,7 @@ func TestControlsNeverReachTheTerminal(t *testing.T) {
 }
 
 func TestAnyPartMayBeMissingAndAnyFigureUndefined(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		r := searchResult()
 		walk(reflect.ValueOf(r), func(v reflect.Value) {
 			if v.Kind() == reflect.Slice && v.Len() > 100 {
@@ -112,7 +113,7 @@ func TestPagesStaySmall(t *testing.T) {
 }
 
 func TestThinningKeepsEndsAndExtremes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		n, limit := rapid.IntRange(2, 300).Draw(t, "n"), rapid.IntRange(8, 100).Draw(t, "limit")
 		series := rapid.SliceOfN(rapid.SliceOfN(rapid.Float64Range(-9, 9), n, n), 1, 3).Draw(t, "series")
 		bars := thin(series, limit)

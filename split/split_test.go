@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/assay/assay/internal/property"
 	"github.com/assay/assay/split"
 )
 
@@ -33,7 +34,7 @@ func ExampleSettings_Combinatorial() {
 }
 
 func TestWindowsTileTheTestAndStayPutAsBarsArrive(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		s := split.Settings{
 			Kind:  rapid.SampledFrom([]string{split.Expanding, split.Rolling}).Draw(r, "kind"),
 			Train: rapid.IntRange(1, 30).Draw(r, "train"), Test: rapid.IntRange(1, 30).Draw(r, "test"),

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/assay/assay/internal/property"
 )
 
 func TestNumbersAsPeopleWriteThem(t *testing.T) {
@@ -31,7 +33,7 @@ func TestNumbersAsPeopleWriteThem(t *testing.T) {
 }
 
 func TestPlainNumbersAgreeWithStrconv(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := rapid.StringMatching(`-?[0-9]{1,12}(\.[0-9]{1,12})?`).Draw(t, "text")
 		want, _ := strconv.ParseFloat(text, 64)
 		if got, _, ok := parsePlain(text); !ok || math.Float64bits(got) != math.Float64bits(want) {

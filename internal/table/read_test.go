@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"github.com/assay/assay/internal/property"
 )
 
 var testOptions = Options{
@@ -289,7 +291,7 @@ func TestWriterKeepsTextFromRunning(t *testing.T) {
 }
 
 func TestWhatIsWrittenReadsBack(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		numbers := rapid.SliceOfN(rapid.Float64(), 1, 20).Draw(t, "numbers")
 		words := rapid.SliceOfN(rapid.StringMatching(`[-=+@'"a,;]{1,4}`), len(numbers), len(numbers)).Draw(t, "words")
 		var out strings.Builder

@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/assay/assay/internal/property"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/market/feed"
 )
@@ -124,7 +125,7 @@ func TestFileNamesStayInTheirFolder(t *testing.T) {
 			t.Errorf("%s goes in %s, want %s", symbol, got, want)
 		}
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		name := feed.FileName(rapid.StringMatching(`[./\\:\x00A-C -]{0,8}`).Draw(t, "symbol"), feed.Hour)
 		if !filepath.IsLocal(name) || strings.ContainsAny(name, "/\\:\x00") || name[0] == '.' || !strings.HasSuffix(name, "-1h.csv") {
 			t.Fatal(name)

@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/assay/assay/internal/property"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/feed"
 	"github.com/assay/assay/market/load"
@@ -119,7 +120,7 @@ func TestActionsInAGapAreBridged(t *testing.T) {
 
 func TestUpdatesEndWhereOneDownloadWould(t *testing.T) {
 	everywhere(t, nil, func(t *testing.T, w *world) {
-		rapid.Check(t, func(t *rapid.T) {
+		property.Check(t, func(t *rapid.T) {
 			w.now, w.splitOn, w.paidOn = at("2024-01-20"), time.Time{}, time.Time{}
 			w.reopen(0)
 			r := feed.Request{Symbols: []string{w.aaa}, Interval: rapid.SampledFrom([]feed.Interval{feed.Daily, feed.Weekly}).Draw(t, "size")}

@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/assay/assay/internal/property"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/load"
 )
@@ -87,7 +88,7 @@ func TestStandardBars(t *testing.T) {
 }
 
 func TestWrittenBarsReadBackIdentically(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		stamp := rapid.SampledFrom([]market.Stamp{market.Dates, market.Instants, market.WallClock}).Draw(t, "stamp")
 		step := market.Day
 		if stamp != market.Dates {
