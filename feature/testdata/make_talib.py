@@ -19,7 +19,7 @@ v = random.integers(100, 1000, BARS).astype(float)
 columns = {"high": h, "low": l, "close": c, "volume": v}
 
 
-def add(names, arguments, values):
+def add(names: str, arguments: object, values: np.ndarray | tuple[np.ndarray, ...]) -> None:
     for name, value in zip(names.split(), values if isinstance(values, tuple) else [values]):
         columns[f"{name}({arguments})"] = value
 

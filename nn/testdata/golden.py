@@ -1,30 +1,32 @@
 """Writes golden.json, the training curves that PyTorch gives: python golden.py"""
+import itertools
 import json
 import pathlib
 
 import torch
+from torch import Tensor
 
 ROWS, INPUTS, BATCH, EPOCHS = 45, 3, 20, 8
 CASES = [
-    dict(hidden=[5], activation="relu", classes=0, optimizer="adam", rate=0.02, l2=0.05, clip=0),
-    dict(hidden=[4, 3], activation="tanh", classes=3, optimizer="adam", rate=0.03, l2=0.01, clip=0.2),
-    dict(hidden=[4], activation="sigmoid", classes=2, optimizer="sgd", rate=0.3, l2=0.02, clip=0),
-    dict(hidden=[3, 3], activation="relu", classes=0, optimizer="sgd", rate=0.05, l2=0.1, clip=0.3),
+    {"hidden": [5], "activation": "relu", "classes": 0, "optimizer": "adam", "rate": 0.02, "l2": 0.05, "clip": 0},
+    {"hidden": [4, 3], "activation": "tanh", "classes": 3, "optimizer": "adam", "rate": 0.03, "l2": 0.01, "clip": 0.2},
+    {"hidden": [4], "activation": "sigmoid", "classes": 2, "optimizer": "sgd", "rate": 0.3, "l2": 0.02, "clip": 0},
+    {"hidden": [3, 3], "activation": "relu", "classes": 0, "optimizer": "sgd", "rate": 0.05, "l2": 0.1, "clip": 0.3},
 ]
 
 
-def short(tensor):
+def short(tensor: Tensor) -> Tensor:
     return (tensor.double() * 100).round() / 100
 
 
-def flat(layers):
+def flat(layers: list[torch.nn.Linear]) -> list[float]:
     """Unit after unit: its input weights, then its bias."""
     return torch.cat([torch.cat([l.weight, l.bias[:, None]], 1).flatten() for l in layers]).tolist()
 
 
-def train(case, x, weight, order):
+def train(case: dict, x: Tensor, weight: Tensor, order: Tensor) -> dict:
     widths = [INPUTS, *case["hidden"], max(case["classes"], 1)]
-    layers = [torch.nn.Linear(a, b).double() for a, b in zip(widths, widths[1:])]
+    layers = [torch.nn.Linear(a, b).double() for a, b in itertools.pairwise(widths)]
     params = [p for l in layers for p in l.parameters()]
     for p in params:
         p.data = short(p.data)
@@ -58,12 +60,12 @@ def train(case, x, weight, order):
             optimizer.step()
             total += each.sum().item()
         losses.append(round(total / ROWS, 8))
-    return case | dict(targets=y.tolist(), start=start, losses=losses, end=[round(w, 8) for w in flat(layers)])
+    return case | {"targets": y.tolist(), "start": start, "losses": losses, "end": [round(w, 8) for w in flat(layers)]}
 
 
 torch.manual_seed(1)
 x, weight = short(torch.randn(ROWS, INPUTS)), short(3 * torch.rand(ROWS))
 order = torch.stack([torch.randperm(ROWS) for _ in range(EPOCHS)])
-golden = dict(torch=torch.__version__, batch=BATCH, inputs=x.tolist(), weights=weight.tolist(), order=order.tolist(),
-              cases=[train(case, x, weight, order) for case in CASES])
+golden = {"torch": torch.__version__, "batch": BATCH, "inputs": x.tolist(), "weights": weight.tolist(), "order": order.tolist(),
+              "cases": [train(case, x, weight, order) for case in CASES]}
 pathlib.Path(__file__).with_name("golden.json").write_text(json.dumps(golden, separators=(",", ":")) + "\n")
