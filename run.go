@@ -32,9 +32,10 @@ func (j *job) run(ctx context.Context) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	entry := alone(j.try("run", p, out))
+	try := j.try("run", p, out)
+	entry := alone(try)
 	if j.ledger != nil {
-		if entry, err = j.market.Record(ctx, cut, j.try("run", p, out)); err != nil {
+		if entry, err = j.market.Record(ctx, cut, try); err != nil {
 			return nil, err
 		}
 	}

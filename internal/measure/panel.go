@@ -46,6 +46,9 @@ func (y Yardstick) panel(f *market.Frame, t pipeline.Traded) *result.Panel {
 // quantiles sorts each date's scores into fifths, and returns each one's mean annual return.
 func (y Yardstick) quantiles(f *market.Frame, scores []float64) (returns []result.Number) {
 	const fifths = 5
+	if len(f.Symbols) < fifths {
+		return nil
+	}
 	horizon := max(y.Horizon, 1)
 	var dates [fifths][]float64
 	for _, p := range pairsByBar(f, scores, label.Forward(f, horizon)) {
@@ -62,9 +65,6 @@ func (y Yardstick) quantiles(f *market.Frame, scores []float64) (returns []resul
 				dates[q] = append(dates[q], sums[q]/n)
 			}
 		}
-	}
-	if len(f.Symbols) < fifths {
-		return nil
 	}
 	for _, means := range dates {
 		returns = append(returns, result.Number(stats.Mean(means)*y.PerYear/float64(horizon)))
