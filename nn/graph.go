@@ -75,6 +75,10 @@ func newGraph(w *worker, s Spec, layers []Layer, weights *kernel.Matrix, width i
 		grad: w.New(1, weights.Shape().Cols), totals: w.New(1, width),
 	}
 	x := g.addInputs()
+	if s.unrolled != nil {
+		g.unroll(x)
+		return g
+	}
 	for i := range s.Hidden {
 		x = architectures[s.kind()].add(g, i, x)
 		g.hidden = append(g.hidden, x)

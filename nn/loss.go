@@ -18,6 +18,9 @@ type loss interface {
 }
 
 func (s Spec) loss() loss {
+	if s.unrolled != nil {
+		return &supplied{objective: s.unrolled.Objective}
+	}
 	if s.Classes > 0 {
 		return crossEntropy{}
 	}

@@ -57,7 +57,7 @@ func shardWidth(s Spec, batch int) int {
 		// These keep a shard's signals in the second cache.
 		denseWidth, sequenceWidth = 256, 64
 	)
-	if s.Work()*float64(batch) < worthwhile || batch <= sequenceWidth {
+	if s.Work()*float64(batch) < worthwhile || batch <= sequenceWidth || s.unrolled != nil {
 		return kernel.Pad(batch)
 	}
 	width := sequenceWidth

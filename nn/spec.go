@@ -75,6 +75,8 @@ type Spec struct {
 	Huber   float64 `json:"huber,omitempty"`   // if not 0, the error beyond which the loss grows in a straight line
 	Dropout float64 `json:"dropout,omitempty"` // share of hidden units dropped at each training step
 	Noise   float64 `json:"noise,omitempty"`   // standard deviation of what is added to the inputs in training
+
+	unrolled *Unrolled // if set, it has the layers, and Inputs counts those of all its steps
 }
 
 // Embedding is a learned vector for each of some ids, which joins the inputs.
@@ -85,7 +87,12 @@ type Embedding struct {
 }
 
 // Outputs returns the number of values that the network gives for an example.
-func (s Spec) Outputs() int { return max(s.Classes, 1) }
+func (s Spec) Outputs() int {
+	if s.unrolled != nil {
+		return s.unrolled.Steps
+	}
+	return max(s.Classes, 1)
+}
 
 // Rows returns the number of a table's rows that make an example.
 func (s Spec) Rows() int {

@@ -49,6 +49,9 @@ func (s Spec) gain() float64 {
 // Layers lists the layers that have weights, in the order of those weights.
 // The spec must be valid.
 func (s Spec) Layers() (layers []Layer) {
+	if s.unrolled != nil {
+		return s.unrolled.Step.Layers()
+	}
 	inputs := s.Inputs
 	for _, e := range s.Embeddings {
 		layers, inputs = append(layers, Layer{Name: e.Name + " embedding", Inputs: e.Size, Units: e.Count}), inputs+e.Size
