@@ -30,6 +30,9 @@ func newBuilder(l *layout) *builder {
 	for i, kind := range l.kinds {
 		b.columns[i].Kind = kind
 	}
+	for _, i := range l.skipped {
+		b.columns[i].skipped = true
+	}
 	return b
 }
 
@@ -50,6 +53,9 @@ func (b *builder) add(fields []string, line int) error {
 	}
 	for i, field := range upTo(fields, width) {
 		c := &b.columns[i]
+		if c.skipped {
+			continue
+		}
 		if c.Kind == Number { // most cells, in one call
 			if v, st, ok := parsePlain(field); ok && (st != eitherPoint || c.style&decimalPoint != 0) {
 				c.style |= st
@@ -143,6 +149,9 @@ func (b *builder) finish(format string, o Options) (*Table, error) {
 		c := &b.columns[i]
 		c.settle(o)
 		column := c.Column // a copy, so that the collector's working state can be freed
+		if c.skipped {
+			column = Column{}
+		}
 		column.Name, column.Labels, column.serialShift = b.layout.name(i), b.layout.labels(i), b.layout.serialShift
 		t.Columns = append(t.Columns, &column)
 	}

@@ -9,7 +9,8 @@ import (
 // A collector gathers the cells of one column, and what they reveal of its form.
 type collector struct {
 	Column
-	rows int
+	rows    int
+	skipped bool // nobody wants its cells
 
 	style          style
 	points, commas runs // rows whose mark may be a decimal mark or may group thousands

@@ -25,6 +25,8 @@ type layout struct {
 	header      [][]string      // all its rows
 	above       map[string]bool // the text of each line above the data
 	first       int             // index of the first record of data
+	firstRow    []string        // its fields, in a format that is text
+	skipped     []int           // the columns that are not kept
 	leastFields int             // rows may leave out empty columns after these
 
 	unit        string // "line" or "row"
@@ -102,6 +104,7 @@ func findLayout(records []record, o Options) (*layout, error) {
 	}
 	l.leastFields = min(width, usualWidth(upTo(data, sampleRows)))
 	l.setKinds(commonKinds(data, width))
+	l.firstRow = records[l.first].fields
 	l.complete(o)
 	return l, nil
 }
@@ -118,11 +121,17 @@ func (l *layout) setKinds(kinds []Kind) {
 // complete applies the caller's wishes, and expects numbers of columns that start empty.
 func (l *layout) complete(o Options) {
 	for i, kind := range l.kinds {
+		if o.Skip != nil && o.Skip(i, l.name(i)) {
+			l.skipped = append(l.skipped, i)
+		}
 		if o.AllText || o.IsText != nil && o.IsText(l.name(i)) {
 			l.kinds[i], l.typed = Text, slices.DeleteFunc(l.typed, func(column int) bool { return column == i })
 		} else if kind == Empty {
 			l.kinds[i] = Number
 		}
+	}
+	if o.peek != nil {
+		o.peek(l)
 	}
 }
 

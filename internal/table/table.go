@@ -38,6 +38,11 @@ type Options struct {
 	// AllText keeps every cell as it was typed, for [Table.Numbers] to read.
 	// A short last row is kept too, even if the file may have been cut there.
 	AllText bool
+	// Skip reports whether the caller has no use for a column, counted from 0.
+	// Such a column comes back Empty, which in a text saves its time and memory.
+	Skip func(column int, name string) bool
+
+	peek func(*layout) // is shown the layout before the rows are read
 }
 
 func (o Options) countKnown(names []string) int {
