@@ -8,29 +8,31 @@ func (d Dataset) Windowed(window int) Dataset {
 	if window <= 1 || d.Len() == 0 {
 		return d
 	}
-	first := max(slices.Min(d.Rows)-int32(window)+1, 0)
-	whole, run := d.InWindows(window), 0
-	for row := first; int(row) < len(whole); row++ {
+	first, whole := d.InWindows(window)
+	run := 0
+	for i := range whole {
+		row := first + int32(i)
 		if d.Symbol != nil && row > 0 && d.Symbol[row] != d.Symbol[row-1] {
 			run = 0
 		}
-		if run++; !whole[row] || slices.ContainsFunc(d.Row(row), func(x float32) bool { return x != x }) {
+		if run++; !whole[i] || slices.ContainsFunc(d.Row(row), func(x float32) bool { return x != x }) {
 			run = 0
 		}
-		whole[row] = run >= window
+		whole[i] = run >= window
 	}
-	return d.View(slices.DeleteFunc(slices.Clone(d.Rows), func(row int32) bool { return !whole[row] }))
+	return d.View(slices.DeleteFunc(slices.Clone(d.Rows), func(row int32) bool { return !whole[row-first] }))
 }
 
 // InWindows marks the rows of the matrix that lie in a window that ends at a
-// row of the view. It stops at the last of them.
-func (d Dataset) InWindows(window int) []bool {
+// row of the view. The marks run from the first such row to the last.
+func (d Dataset) InWindows(window int) (first int32, marked []bool) {
 	if d.Len() == 0 {
-		return nil
+		return 0, nil
 	}
-	marked := make([]bool, slices.Max(d.Rows)+1)
+	first = max(slices.Min(d.Rows)-int32(window)+1, 0)
+	marked = make([]bool, slices.Max(d.Rows)+1-first)
 	for _, row := range d.Rows {
-		marked[row] = true
+		marked[row-first] = true
 	}
 	left := 0
 	for row, ends := range slices.Backward(marked) {
@@ -39,5 +41,5 @@ func (d Dataset) InWindows(window int) []bool {
 		}
 		marked[row] = left > 0
 	}
-	return marked
+	return first, marked
 }

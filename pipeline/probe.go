@@ -99,9 +99,10 @@ func (p *Probe) shuffle(ctx context.Context, m model.Model, d model.Dataset, win
 	p.Score = append(p.Score, scores...)
 
 	var read []int32
-	for row, inWindow := range d.InWindows(window) {
+	first, marked := d.InWindows(window)
+	for i, inWindow := range marked {
 		if inWindow {
-			read = append(read, int32(row))
+			read = append(read, first+int32(i))
 		}
 	}
 	random, saved := rand.New(rand.NewPCG(uint64(len(earlier)), 1)), make([]float32, len(read))

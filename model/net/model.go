@@ -147,15 +147,15 @@ func cover(d model.Dataset, window int) (covered, starts []int32) {
 		}
 		return d.Rows, starts
 	}
-	marked := d.InWindows(window)
+	first, marked := d.InWindows(window)
 	places := make([]int32, len(marked))
-	for row, needed := range marked {
+	for i, needed := range marked {
 		if needed {
-			places[row], covered = int32(len(covered)), append(covered, int32(row))
+			places[i], covered = int32(len(covered)), append(covered, first+int32(i))
 		}
 	}
 	for i, row := range d.Rows {
-		starts[i] = places[int(row)-window+1]
+		starts[i] = places[int(row-first)-window+1]
 	}
 	return covered, starts
 }
