@@ -23,6 +23,7 @@ func join(parts ...*market.Frame) *market.Frame {
 	f, runs, cells := &market.Frame{Stamp: parts[0].Stamp, Starts: []int{0}}, map[string][]run{}, 0
 	for i, p := range parts {
 		f.Times, cells = append(f.Times, p.Times...), cells+p.Cells()
+		f.Text = append(f.Text, p.Text...)
 		for s, symbol := range p.Symbols {
 			runs[symbol] = append(runs[symbol], run{i, p.Starts[s], p.Starts[s+1]})
 		}
@@ -72,10 +73,11 @@ type header struct {
 	Starts  []int
 	Columns []string
 	Sectors map[string]float64 `json:",omitempty"`
+	Text    market.Text        `json:",omitempty"`
 }
 
 func encode(f *market.Frame) ([]byte, error) {
-	h := header{Stamp: f.Stamp, Times: f.Times, Symbols: f.Symbols, Starts: f.Starts, Sectors: map[string]float64{}}
+	h := header{Stamp: f.Stamp, Times: f.Times, Symbols: f.Symbols, Starts: f.Starts, Sectors: map[string]float64{}, Text: f.Text}
 	arrays := []any{f.Bars}
 	for _, c := range f.Columns {
 		h.Columns, arrays = append(h.Columns, c.Name), append(arrays, c.Values)
@@ -102,7 +104,7 @@ func decode(blob []byte) (*market.Frame, error) {
 		return nil, errDamaged
 	}
 	cells := len(rest) / (4 + 8*len(h.Columns))
-	f := &market.Frame{Stamp: h.Stamp, Times: h.Times, Symbols: h.Symbols, Starts: h.Starts, Bars: make([]int32, cells)}
+	f := &market.Frame{Stamp: h.Stamp, Times: h.Times, Symbols: h.Symbols, Starts: h.Starts, Bars: make([]int32, cells), Text: h.Text}
 	arrays := []any{f.Bars}
 	for _, name := range h.Columns {
 		values := make([]float64, cells)

@@ -89,6 +89,7 @@ func (b *book) splice(fresh *market.Frame, until market.Time) (*market.Frame, er
 		}
 	}
 	added := b.scaled(fresh.Filter(func(s, cell int) bool { return cell >= from[s] && wanted[fresh.Bars[cell]] }), fresh, pairs)
+	added.Text = added.Text.Between(lastTime(h)+1, until) // that of a traded bar is kept as it was seen
 	if revised == nil {
 		return added, nil
 	}

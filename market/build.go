@@ -76,7 +76,7 @@ func (f *Frame) Validate() error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	return nil
+	return f.Text.validate()
 }
 
 func (f *Frame) validateSymbol(s int) error {

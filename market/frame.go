@@ -41,6 +41,7 @@ type Frame struct {
 	Columns []Column
 
 	SectorNames map[float64]string // what the codes in the [Sector] column stand for; may be nil
+	Text        Text               // what was written about the symbols; may be nil
 }
 
 // Cells returns the number of cells.
@@ -149,6 +150,7 @@ func (f *Frame) Filter(keep func(symbol, cell int) bool) *Frame {
 	for _, c := range f.Columns {
 		g.Columns = append(g.Columns, Column{c.Name, pick(c.Values, cells)})
 	}
+	g.Text = f.Text.within(g)
 	return g
 }
 
@@ -176,5 +178,6 @@ func (f *Frame) Hash() string {
 		fmt.Fprintf(h, "%q", c.Name)
 		_ = binary.Write(h, binary.LittleEndian, c.Values)
 	}
+	f.Text.hash(h)
 	return hex.EncodeToString(h.Sum(nil))
 }

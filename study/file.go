@@ -65,10 +65,10 @@ func (s Study) Rooted(dir string) Study {
 		}
 		return filepath.Join(dir, path)
 	}
-	s.Data.Files, s.Data.Join = slices.Clone(s.Data.Files), slices.Clone(s.Data.Join)
-	for _, paths := range [][]string{s.Data.Files, s.Data.Join} {
-		for i, path := range paths {
-			paths[i] = root(path)
+	for _, paths := range []*[]string{&s.Data.Files, &s.Data.Join, &s.Data.Text, &s.Data.Vectors} {
+		*paths = slices.Clone(*paths)
+		for i, path := range *paths {
+			(*paths)[i] = root(path)
 		}
 	}
 	for _, path := range []*string{&s.Data.Sectors, &s.Data.Universe} {

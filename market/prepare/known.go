@@ -28,12 +28,8 @@ func timingOf(t *load.Table, source timeline, lasts []market.Time) timing {
 	m := timing{known: slices.Clone(t.Times), deadlines: lasts}
 	step, regular := rhythmOf(t)
 	if t.Stamp == market.Dates || source.sessions == nil {
-		// One side has no clock, so a value must be there before the bar's date
-		// begins, both by its session and by its stamp.
-		m.deadlines = make([]market.Time, len(lasts))
-		for i, last := range lasts {
-			m.deadlines[i] = min(last.Midnight(), source.date(min(source.BarFrom(last), len(source.Times)-1)))
-		}
+		// One side has no clock, so a value must be there before the bar's date begins.
+		m.deadlines = source.dateStarts(lasts)
 	}
 	if !regular && t.Stamp != market.Dates {
 		step = 0 // events, each known at its stamp; evenly spaced rows may be stamped at their start
@@ -56,6 +52,15 @@ func timingOf(t *load.Table, source timeline, lasts []market.Time) timing {
 		m.rule = "from the first bar stamped at or after it"
 	}
 	return m
+}
+
+// dateStarts returns when the date of each of some bars begins, both by its session and by its stamp.
+func (line timeline) dateStarts(lasts []market.Time) []market.Time {
+	starts := make([]market.Time, len(lasts))
+	for i, last := range lasts {
+		starts[i] = min(last.Midnight(), line.date(min(line.BarFrom(last), len(line.Times)-1)))
+	}
+	return starts
 }
 
 func (m *timing) delay(by market.Time) {

@@ -1,6 +1,6 @@
 // Package prepare makes the bars that a study runs on out of what its files
 // hold: it resamples them, marks their sectors and universe, and joins other
-// files' columns as of each bar.
+// files' columns and text as of each bar.
 //
 // No step looks ahead. A resampled bar exists only once it is finished,
 // and a joined value shows on no bar that closed before it was known.
@@ -26,6 +26,7 @@ type Settings struct {
 	Join     []string `toml:"join,omitempty"     comment:"other files, whose columns features can then use as of each bar"`
 	Sectors  string   `toml:"sectors,omitempty"  comment:"a table of symbol and sector"`
 	Universe string   `toml:"universe,omitempty" comment:"a table of when each symbol may be traded: symbol, from and to, or date and symbol"`
+	TextFiles
 }
 
 // Validate reports the first key that is wrong in itself, without opening a file.
@@ -40,6 +41,9 @@ func (s Settings) Validate() error {
 			return setting.Errorf("data.join", "%s is given twice", path)
 		}
 	}
+	if _, err := parseClosing(s.ClosesAt); err != nil {
+		return err
+	}
 	return s.Settings.Validate()
 }
 
@@ -53,7 +57,7 @@ type Data struct {
 
 	lasts     []market.Time // for each bar, the last time in Whole that it draws on
 	resampled string        // how, in words
-	described []string      // where sectors and the universe came from
+	described []string      // where sectors, the universe and text came from
 }
 
 // Bars reads the files of s, and adds the column [market.RawClose]. It stops if a
@@ -118,7 +122,7 @@ func (d *Data) withRawClose() *Data {
 }
 
 // Of takes bars that are in memory already. Of the settings, it honours From,
-// To, Symbols, Resample, Join, Sectors and Universe.
+// To, Symbols, Resample, Join, Sectors, Universe and the text files.
 func Of(ctx context.Context, f *market.Frame, s Settings) (*Data, error) {
 	if err := errors.Join(s.Validate(), f.Validate()); err != nil {
 		return nil, err
@@ -203,6 +207,11 @@ func finish(ctx context.Context, d *Data, s Settings) (*Data, error) {
 	}
 	if err := d.join(ctx, source, s); err != nil {
 		return nil, err
+	}
+	if s.Given() {
+		if err := d.addText(ctx, source, s); err != nil {
+			return nil, err
+		}
 	}
 	return d, nil
 }
