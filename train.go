@@ -1,6 +1,7 @@
 package assay
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,6 +17,7 @@ import (
 	"github.com/assay/assay/internal/usage"
 	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/market"
+	"github.com/assay/assay/market/book"
 	"github.com/assay/assay/market/check"
 	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/report"
@@ -26,7 +28,13 @@ import (
 // Train fits the study's model once, on one chronological split of the bars
 // before the holdout, and says how the fit went beside its baselines. It gives
 // no verdict, but the ledger counts it before its result is returned.
+//
+// If the files hold an order book, the model learns the mid-price's next move,
+// and its signals are priced across the spread. [study.ForBooks] suits that.
 func Train(ctx context.Context, s study.Study, o Options) (*result.Training, error) {
+	if o.Frame == nil && book.Is(s.Data.Settings) {
+		return trainBook(ctx, s, o)
+	}
 	r, err := withLedger(ctx, s, o, (*job).train)
 	if _, unread := errors.AsType[notBars](err); unread && !errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w\nIf this is a ready-made table of features, name the column to predict with --label", err)
@@ -117,7 +125,7 @@ func (j *job) conclude(ctx context.Context, t *pipeline.Trained, run ledger.Run,
 		return r, err
 	}
 	none := math.NaN()
-	s := ledger.Summary{Verdict: result.Trained, P: none, LedgerP: none, Sharpe: float64(r.Models[0].Sharpe), TimingRatio: none, Folder: r.Out}
+	s := ledger.Summary{Verdict: cmp.Or(string(r.Verdict), result.Trained), P: none, LedgerP: none, Sharpe: float64(r.Models[0].Sharpe), TimingRatio: none, Folder: r.Out}
 	if s.Result, err = json.Marshal(r); err != nil {
 		return nil, err
 	}

@@ -24,15 +24,14 @@ type Columns = labelled.Columns
 // TrainTable is [Train] on a ready-made table of features with a label column:
 // the study's one file, split in order, or its two, to train on and to validate on.
 func TrainTable(ctx context.Context, s study.Study, c Columns, o Options) (_ *result.Training, err error) {
-	here, err := os.Getwd()
-	if err = cmp.Or(err, s.Validate(), checkOut(o.Out)); err != nil {
+	j, err := withoutBars(s, o)
+	if err != nil {
 		return nil, err
 	}
 	t, err := labelled.Read(ctx, s.Data.Settings, c)
 	if err != nil {
 		return nil, err
 	}
-	j := &job{Options: o, study: s.Rooted(here)}
 	if !o.NoLedger {
 		if j.ledger, err = openLedger(ctx, o.Home); err != nil {
 			return nil, err
@@ -64,6 +63,12 @@ func TrainTable(ctx context.Context, s study.Study, c Columns, o Options) (_ *re
 		run.Settings = labels // with no series to know them by, tries on the same labels are pooled
 	}
 	return j.conclude(ctx, trained, run, cut)
+}
+
+// withoutBars starts a job whose rows its caller reads.
+func withoutBars(s study.Study, o Options) (*job, error) {
+	here, err := os.Getwd()
+	return &job{Options: o, study: s.Rooted(here)}, cmp.Or(err, s.Validate(), checkOut(o.Out))
 }
 
 // unlockedRows drops the holdout of a table that has prices, and says so in data.

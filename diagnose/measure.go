@@ -140,7 +140,7 @@ func (t *tally) figures(rows int) result.Figures {
 	if gain != 0 {
 		margin = 1.96 * math.Abs(gain/stats.NeweyWestT(t.saved, stats.NeweyWestLags(len(t.saved), t.horizon)))
 	}
-	f.Gain = result.Estimate{Value: result.Number(gain), Low: result.Number(gain - margin), High: result.Number(gain + margin)}
+	f.Gain = result.Around(gain, margin)
 	if t.confusion != nil {
 		f.MacroF1 = result.Number(macroF1(t.confusion))
 	}

@@ -34,6 +34,11 @@ type lesson struct {
 	closes  []float64
 	returns func(model.Model) []float64 // of trading on the validation bars
 	perYear float64
+
+	// These are set for an order book.
+	trees       bool                          // trees are a baseline too
+	fixedInputs bool                          // the study cannot change them, so they are not diagnosed
+	review      func(*Trained, []model.Model) // adds to the findings, given the models that they list
 }
 
 // divide splits as the fold says: d has the rows that can be trained on, and scored those that can be validated.
@@ -121,7 +126,9 @@ func (l *lesson) fit(ctx context.Context, w Watch, stage string) (*attempt, erro
 	if !a.Model.Validation.Loss.Defined() {
 		return nil, fmt.Errorf("the loss of %s is not finite on the validation rows; %s", a.Model.Name, l.furthest())
 	}
-	a.diagnoses = append(a.Diagnoses(), diagnose.Inputs(l.train, l.closes)...)
+	if a.diagnoses = a.Diagnoses(); !l.fixedInputs {
+		a.diagnoses = append(a.diagnoses, diagnose.Inputs(l.train, l.closes)...)
+	}
 	return a, nil
 }
 
@@ -199,29 +206,39 @@ func (l *lesson) filled() *lesson {
 	return &whole
 }
 
-// baselines fits, to the lesson's own rows, the models that it has to beat.
-func (l *lesson) baselines(ctx context.Context, w Watch) (all []result.Scored, err error) {
-	names := []string{Ridge}
-	if l.classes != nil {
-		names = []string{logistic}
+// rivals returns the studies of the models that the lesson's has to beat.
+func (l *lesson) rivals() []study.Study {
+	linear, trees := l.study, l.study
+	linear.Model, linear.Features.Scale = model.Defaults(), model.ZScore // the scale that its default penalty is made for
+	if linear.Model.Kind = Ridge; l.classes != nil {
+		linear.Model.Kind = logistic
 	}
+	all := []study.Study{linear}
+	if trees.Model.Kind = "gbm"; l.trees {
+		all = append(all, trees)
+	}
+	return slices.DeleteFunc(all, func(s study.Study) bool { return l.name == "" && s.Fingerprint() == l.study.Fingerprint() })
+}
+
+// baselines fits the rivals to the lesson's own rows.
+func (l *lesson) baselines(ctx context.Context, w Watch) (all []result.Scored, models []model.Model, err error) {
 	l = l.filled()
-	for _, name := range names {
-		s := l.study
-		s.Model, s.Features.Scale = model.Defaults(), model.ZScore // the scale that its default penalty is made for
-		if s.Model.Kind = name; l.name == "" && s.Fingerprint() == l.study.Fingerprint() {
-			continue
+	for _, s := range l.rivals() {
+		name, learner := s.Model.Kind, kinds[s.Model.Kind].learner(s)
+		if one, ok := learner.(tree.Learner); ok {
+			one.Threads = w.Threads
+			learner = one
 		}
 		w.Progress("Fitting "+name, 0, 1)
-		m, err := kinds[name].learner(s).Fit(ctx, l.train, foldSeed(s, 0))
+		m, err := learner.Fit(ctx, l.train, foldSeed(s, 0))
 		if err != nil {
-			return nil, fmt.Errorf("the %s baseline: %w", name, err)
+			return nil, nil, fmt.Errorf("the %s baseline: %w", name, err)
 		}
 		scored := score(name, m, l.base().Measure, l)
 		if !l.kind.isRule() { // a forecast cannot be traded as a rule's stance is
 			_, scored.Sharpe = l.trade(m)
 		}
-		all = append(all, scored)
+		all, models = append(all, scored), append(models, m)
 	}
-	return all, nil
+	return all, models, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/assay/assay/diagnose"
+	"github.com/assay/assay/model"
 	"github.com/assay/assay/model/net"
 	"github.com/assay/assay/nn"
 	"github.com/assay/assay/result"
@@ -76,12 +77,16 @@ func (w Watch) train(ctx context.Context, n int, lessonOf func(int) (*lesson, er
 	if err != nil {
 		return nil, err
 	}
-	baselines, err := l.baselines(ctx, w)
+	baselines, rivals, err := l.baselines(ctx, w)
 	if err != nil {
 		return nil, err
 	}
 	t.Learning, t.Classes, t.Split, t.Warnings = best.Learning, l.classes, l.split, append(t.Warnings, l.warnings...)
 	t.Models = append([]result.Scored{best.Model, best.Base}, baselines...)
+	if l.review != nil {
+		w.Progress("Comparing", 0, 1)
+		l.review(t, append([]model.Model{best.fitted, l.base()}, rivals...))
+	}
 	t.Diagnoses = append([]result.Diagnosis{}, best.diagnoses...)
 	t.Model = l.save(fit{model: best.fitted, rows: l.train.Len(), bars: barsOf(l.train)})
 	return t, ctx.Err()

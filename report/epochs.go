@@ -16,6 +16,8 @@ type trainingPage struct {
 	Plots      []*plot
 	Epochs     *grid
 	Models     grid
+	Crossings  *grid
+	Terms      string // on which the crossings were priced
 	Search     *grid
 	Layers     *grid
 	Confusion  *grid
@@ -35,6 +37,10 @@ func TrainingHTML(w io.Writer, t *result.Training) error {
 		Plots: epochPlots(t), Epochs: epochGrid(t), Models: scoredGrid("Model", t.Models), Network: drawNetwork(t.Network),
 		Provenance: append(provenance(&result.Result{Data: data}), part("Training", t.Split.Training),
 			note{"Purged", Plural(t.Split.Purged, "row") + ", so that no training label reaches into the validation."}, part("Validation", t.Split.Validation)),
+	}
+	if t.Book != nil {
+		p.frame = frame{t.Command, title(t.Data), bookExtent(t), summariseBook(t)}
+		p.Models, p.Crossings, p.Terms = bookModelGrid(t), new(crossingGrid(t.Book)), crossingTerms(t.Book)
 	}
 	if len(t.Search) > 0 {
 		p.Search = new(scoredGrid("Trial", each(t.Search, func(v result.Variant) result.Scored { return v.Scored })))

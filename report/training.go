@@ -10,22 +10,27 @@ import (
 	"github.com/assay/assay/result"
 )
 
-// Training writes a model's layers, its epochs, how it compares, and what went wrong.
-func Training(w io.Writer, t *result.Training, style Style) error {
+// Training writes a model's layers, its epochs, how it compares, and what went
+// wrong. Of many epochs it lists a few, unless everyEpoch is set.
+func Training(w io.Writer, t *result.Training, style Style, everyEpoch bool) error {
 	s := screen{Style: style}
-	s.training(t)
+	s.training(t, everyEpoch)
 	_, err := io.WriteString(w, s.text.String())
 	return err
 }
 
-func (s *screen) training(t *result.Training) {
+func (s *screen) training(t *result.Training, everyEpoch bool) {
 	s.trainingData(t)
 	s.layers(t)
-	s.epochs(t)
-	s.extremes(t.Extremes)
-	s.variants(t)
-	s.models(t)
+	s.epochs(t, everyEpoch)
 	s.confusion(t)
+	s.variants(t)
+	if t.Book != nil {
+		s.bookModels(t)
+		s.crossings(t)
+	} else {
+		s.models(t)
+	}
 	s.diagnoses(t)
 }
 
@@ -33,6 +38,9 @@ func (s *screen) trainingData(t *result.Training) {
 	name, size := Printable(title(t.Data))+":", extent(t.Data)
 	if t.Label != "" {
 		size = fmt.Sprintf("%s of %s, to predict %s", Plural(t.Data.Bars, "row"), Plural(len(t.Inputs), "feature"), t.Label)
+	}
+	if t.Book != nil {
+		size = bookExtent(t)
 	}
 	s.hang(bold, name, columns(name)+1, size)
 	for _, n := range provenance(&result.Result{Data: t.Data}) {
@@ -66,62 +74,12 @@ func (s *screen) block(t Table) {
 
 func loss(n result.Number) string { return Fixed(n, 4) }
 
-func mebibytes(n result.Number) string { return whole(n) + " MiB" }
-
 // fineGain writes a share of a loss, in which a tenth of a percent is much.
 func fineGain(n result.Number) string {
 	if !n.Defined() {
 		return undefined
 	}
 	return signed(Fixed(100*n, 2)) + "%"
-}
-
-func (s *screen) epochs(t *result.Training) {
-	if len(t.Epochs) == 0 {
-		return
-	}
-	table := Table{Columns: []Column{
-		figures("Epoch", 0), figures("Training loss", 0), figures("Accuracy", 1), figures("CPU", 4), figures("Memory", 3),
-		figures("Validation loss", 0), figures("Accuracy", 0), figures("CPU", 6), figures("Memory", 5), figures("", 2),
-	}}
-	for _, e := range t.Epochs {
-		row := []string{
-			Count(e.Number), loss(e.TrainingLoss), Percent(e.TrainingAccuracy), Percent(e.Training.CPU), mebibytes(e.Training.Memory),
-			loss(e.ValidationLoss), Percent(e.ValidationAccuracy), Percent(e.Validation.CPU), mebibytes(e.Validation.Memory),
-		}
-		if e.Number == t.Kept && t.Watched > 0 {
-			row[0] = "* " + row[0]
-		}
-		if e.ValidationSharpe.Defined() {
-			table.Columns[len(row)].Title = "Sharpe"
-			row = append(row, Ratio(e.ValidationSharpe))
-		}
-		table.Rows = append(table.Rows, row)
-	}
-	s.block(table)
-	if t.Networks > 1 {
-		s.footnote(fmt.Sprintf("This is the first of %s, whose forecasts are averaged below.", Plural(t.Networks, "network")))
-	}
-	if t.Watched > 0 {
-		s.footnote(fmt.Sprintf("* Kept by early stopping, which watched the last %s of the training rows. The validation rows had no say.",
-			Percent(result.Number(t.Watched))))
-	}
-}
-
-func (s *screen) extremes(all []result.Extremes) {
-	if len(all) == 0 {
-		return
-	}
-	formats := map[string]func(result.Number) string{"loss": loss, "accuracy": Percent, "cpu": Percent, "memory": mebibytes, "sharpe": Ratio}
-	words := strings.NewReplacer("training_", "Training ", "validation_", "Validation ", "cpu", "CPU", "sharpe", "Sharpe")
-	table := Table{Columns: []Column{{Title: "Summary"}, figures("Minimum", 0), figures("Epoch", 0), figures("Maximum", 0), figures("Epoch", 0)}}
-	for _, x := range all {
-		_, figure, _ := strings.Cut(x.Name, "_")
-		if format := formats[figure]; format != nil {
-			table.Rows = append(table.Rows, []string{words.Replace(x.Name), format(x.Min), Count(x.MinEpoch), format(x.Max), Count(x.MaxEpoch)})
-		}
-	}
-	s.block(table)
 }
 
 // comparison lays models side by side, with only the columns that any of them has a figure for.
@@ -247,7 +205,9 @@ func (s *screen) diagnoses(t *result.Training) {
 		s.hang(yellow, "Warning", indent, warning)
 	}
 	counted := fmt.Sprintf("%s and %s so far, with this one.", Plural(t.Runs, "run"), Plural(t.Trials, "trial"))
-	if t.Label == "" {
+	if t.Book != nil {
+		counted += " A book has no holdout, so confirm a finding on a later day."
+	} else if t.Label == "" {
 		counted += " One split is no evidence of an edge; `assay run` tests for one."
 	}
 	s.hang(faint, "Ledger", indent, counted)

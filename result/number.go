@@ -34,3 +34,8 @@ type Estimate struct {
 	Low   Number `json:"low"`
 	High  Number `json:"high"`
 }
+
+// Around returns the estimate whose interval reaches a margin to either side.
+func Around(value, margin float64) Estimate {
+	return Estimate{Number(value), Number(value - margin), Number(value + margin)}
+}

@@ -15,6 +15,9 @@ type Training struct {
 	Models    []Scored    `json:"models"`
 	Diagnoses []Diagnosis `json:"diagnoses"`
 	Search    []Variant   `json:"search,omitempty"`
+	// An order book has these two. Its verdict is always [Untested].
+	Book    *Book   `json:"book,omitempty"`
+	Verdict Verdict `json:"verdict,omitempty"`
 
 	Runs     int      `json:"runs"`   // distinct tries that the ledger counts, this one included
 	Trials   int      `json:"trials"` // their trials
@@ -103,6 +106,8 @@ type Scored struct {
 	Training   Figures `json:"training"`
 	Validation Figures `json:"validation"`
 	Sharpe     Number  `json:"validation_sharpe"` // after costs; undefined without prices
+
+	Intervals *Intervals `json:"intervals,omitempty"` // on an order book
 }
 
 // Figures measure predictions on some rows.

@@ -13,6 +13,13 @@ var recipes embed.FS
 // DefaultRecipe names the recipe that spells out every default.
 const DefaultRecipe = "default"
 
+// ForBooks returns the study that runs on an order book when none is given.
+func ForBooks() Study {
+	text, _ := Recipe("orderbook")
+	s, _ := Parse(text) // every recipe is tested
+	return s
+}
+
 // Recipes lists the ready-made studies.
 func Recipes() []string {
 	names := []string{DefaultRecipe}

@@ -10,6 +10,7 @@ import (
 	"github.com/assay/assay/feature"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/label"
+	"github.com/assay/assay/market/book"
 	"github.com/assay/assay/market/prepare"
 	"github.com/assay/assay/model"
 	"github.com/assay/assay/screen"
@@ -26,6 +27,7 @@ type Study struct {
 	Model    model.Settings   `toml:"model"`
 	Split    split.Settings   `toml:"split"`
 	Trade    trade.Settings   `toml:"trade"`
+	Book     book.Settings    `toml:"book"`
 	Verdict  Verdict          `toml:"verdict"`
 	Screen   screen.Settings  `toml:"screen"`
 	Search   Search           `toml:"-"`
@@ -41,7 +43,7 @@ type Verdict struct {
 func Default(files ...string) Study {
 	s := Study{
 		Seed: 1, Features: feature.Defaults(), Label: label.Defaults(),
-		Model: model.Defaults(), Split: split.Defaults(), Trade: trade.Defaults(),
+		Model: model.Defaults(), Split: split.Defaults(), Trade: trade.Defaults(), Book: book.Defaults(),
 	}
 	s.Data.Files = files
 	return s
@@ -60,7 +62,7 @@ func (s Study) validateStages() error {
 	}
 	return cmp.Or(
 		s.Data.Validate(), s.Features.Validate(), s.Label.Validate(), s.Model.Validate(),
-		s.Split.Validate(), s.Trade.Validate(), s.Screen.Validate(), surrogates,
+		s.Split.Validate(), s.Trade.Validate(), s.Book.Validate(), s.Screen.Validate(), surrogates,
 		setting.Between("verdict.declared", s.Verdict.Declared, 0, 1_000_000_000),
 	)
 }

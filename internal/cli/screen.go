@@ -45,6 +45,9 @@ func nextCommand(recipe string) string {
 	if s, err := study.Parse(recipe); err == nil && len(s.Screen.Criteria) > 0 {
 		return "screen STOCKS.csv"
 	}
+	if strings.HasPrefix(recipe, "# An order book") {
+		return "train ORDERBOOK.csv"
+	}
 	if strings.Contains(recipe, "assay train") {
 		return "train PRICES.csv"
 	}

@@ -12,7 +12,8 @@ import (
 func (a *app) synth() *cobra.Command {
 	command := &cobra.Command{
 		Use: "synth", Short: "Generate a market with no edge, or with a planted one",
-		Example: "  assay synth -o noise.csv\n  assay synth --edge ar --sharpe 1.5 --years 20 -o edge.csv\n  assay synth --symbols 100 --edge trend --ic 0.03 --ragged -o panel.csv",
+		Example: "  assay synth -o noise.csv\n  assay synth --edge ar --sharpe 1.5 --years 20 -o edge.csv\n  assay synth --symbols 100 --edge trend --ic 0.03 --ragged -o panel.csv\n" +
+			"  assay synth --events 100000 --edge imbalance -o book.csv",
 		Args:    cobra.NoArgs,
 	}
 	s, flags := synth.Defaults(), command.Flags()
@@ -25,10 +26,22 @@ func (a *app) synth() *cobra.Command {
 	flags.IntVar(&s.Symbols, "symbols", s.Symbols, "number of symbols")
 	flags.BoolVar(&s.Ragged, "ragged", false, "let symbols list late, delist and miss bars")
 	interval := flags.String("interval", "1d", "bar size, such as 1d, 1h or 5m")
+	events := flags.Int("events", 0, "generate an order book of this many events instead; its edge is none, imbalance or product")
+	levels := flags.Int("levels", 5, "the order book's depth")
 	output := outputFlag(command)
+	for _, ofBars := range []string{"world", "sharpe", "ic", "years", "bars", "symbols", "ragged", "interval"} {
+		command.MarkFlagsMutuallyExclusive("events", ofBars)
+	}
 	command.MarkFlagsMutuallyExclusive("years", "bars")
 	command.MarkFlagsMutuallyExclusive("sharpe", "ic")
 	command.RunE = func(*cobra.Command, []string) error {
+		if flags.Changed("events") || flags.Changed("levels") {
+			b, err := synth.Book(synth.BookSettings{Events: *events, Levels: *levels, Edge: s.Edge, Seed: uint64(a.seed)})
+			if err != nil {
+				return err
+			}
+			return a.emit(*output, b.WriteCSV)
+		}
 		length, err := setting.ParseLength("--interval", *interval)
 		if err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/assay/assay"
 	"github.com/assay/assay/internal/setting"
+	"github.com/assay/assay/market/book"
 	"github.com/assay/assay/report"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/study"
@@ -15,9 +16,11 @@ func (a *app) train() *cobra.Command {
 		Use: "train [FILE...]", Short: "Fit once on one split, epoch by epoch, and diagnose the fit",
 		Long: "Fit a model on the first 80% of the unlocked bars (split.train_share), and measure it on the rest.\n" +
 			"With --label, the file is a ready-made table of features instead; give two to train on one and\n" +
-			"validate on the other.",
+			"validate on the other.\n" +
+			"Given an order book, it predicts the mid-price and prices that across the spread; the study is then\n" +
+			"the orderbook recipe, unless --study names another.",
 		Example: "  assay train META.csv --set label.kind=updown\n  assay train prices/ --study study.toml --out results\n" +
-			"  assay train features.csv --label up --ignore next_close",
+			"  assay train features.csv --label up --ignore next_close\n  assay train AMZN_2012-06-21_34200000_57600000_orderbook_10.csv",
 	}
 	var (
 		o       assay.Options
@@ -27,11 +30,20 @@ func (a *app) train() *cobra.Command {
 	flags.StringVar(&o.Out, "out", "", "the folder for report.html and the other files (default: no files)")
 	openFlag(command)
 	declared := flags.Int("trials", 0, "tries made on this market outside assay; sets verdict.declared")
+	everyEpoch := flags.Bool("every-epoch", false, "list every epoch of a long training, not a few")
 	flags.StringVar(&columns.Label, "label", "", "the column to predict, in a ready-made table of features")
 	flags.StringVar(&columns.LabelAs, "label-as", "", "classes or numbers (default: classes for text, or up to 10 whole numbers)")
 	flags.StringArrayVar(&columns.Ignore, "ignore", nil, "a column of the table to leave out; repeats")
 	flags.StringArrayVar(&columns.Keep, "keep", nil, "a column to use although it seems to give the label away; repeats")
 	return a.withStudy(command, func(command *cobra.Command, s study.Study) (err error) {
+		if !flags.Changed("study") && columns.Label == "" && book.Is(s.Data.Settings) {
+			files := s.Data.Files
+			s = study.ForBooks()
+			if err := a.override(command, &s); err != nil {
+				return err
+			}
+			s.Data.Files = files
+		}
 		if flags.Changed("trials") {
 			s.Verdict.Declared = *declared
 		}
@@ -53,6 +65,6 @@ func (a *app) train() *cobra.Command {
 		if a.json {
 			return a.printJSON(r)
 		}
-		return report.Training(a.stdout, r, a.style())
+		return report.Training(a.stdout, r, a.style(), *everyEpoch)
 	})
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/assay/assay/internal/table"
 )
 
+// Paths returns the files that the settings name.
+func (s Settings) Paths() ([]string, error) { return expand(s.Files) }
+
 // expand returns the files that some paths, folders and globs stand for, each once.
 func expand(patterns []string) ([]string, error) {
 	if len(patterns) == 0 {

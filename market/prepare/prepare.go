@@ -15,6 +15,7 @@ import (
 
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/market"
+	"github.com/assay/assay/market/book"
 	"github.com/assay/assay/market/internal/session"
 	"github.com/assay/assay/market/load"
 )
@@ -94,6 +95,9 @@ func Raw(ctx context.Context, s Settings) (*Data, error) {
 func fromFiles(ctx context.Context, s Settings, read func(context.Context, load.Settings) (*load.Data, error)) (*Data, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
+	}
+	if book.Is(s.Settings) {
+		return nil, fmt.Errorf("%s holds an order book, and this command takes bars; `assay train` reads it, and says what it is worth", s.Files[0])
 	}
 	narrow, err := read(ctx, s.Settings)
 	if err != nil {

@@ -1,0 +1,219 @@
+package book
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/internal/table"
+	"github.com/assay/assay/market/load"
+)
+
+// lobsterScale is what LOBSTER multiplies its prices by, and lobsterDummy the
+// size of the price that it gives an empty level.
+const lobsterScale, lobsterDummy = 10_000, 9_999_999_999
+
+// A sheet is one file's snapshots as they were written, good and bad.
+type sheet struct {
+	Book
+	name, symbol string
+	depth        int // the levels that the file has
+	where        func(row int) string
+	halted       []bool // nil if trading never was
+	foreign      []bool // rows of other symbols; nil if there are none
+	warnings     []string
+}
+
+func open(ctx context.Context, path string, o table.Options) (*table.Table, error) {
+	tables, err := table.Open(ctx, path, o)
+	if err != nil {
+		return nil, err
+	}
+	if len(tables) != 1 {
+		return nil, fmt.Errorf("%s holds %d tables; unpack it, or name one with data.table", path, len(tables))
+	}
+	return tables[0], nil
+}
+
+// readSheet reads a file of snapshots and, if it is one of a pair, its messages.
+func readSheet(ctx context.Context, path string, s load.Settings, levels int) (*sheet, error) {
+	o := options(s)
+	o.Skip = func(column int, name string) bool {
+		if p, ok := placeOf(name); ok {
+			return p.level > levels
+		}
+		return name == "" && column >= levels*int(roles) || name != "" && !isTime(name) && !isSymbol(name) && column > 0
+	}
+	t, err := open(ctx, path, o)
+	if err != nil {
+		return nil, err
+	}
+	one := &sheet{name: t.Name, where: t.Where, warnings: t.Warnings}
+	messages := partner(path)
+	lobster := !t.Headed || messages != "" || lobsterName.MatchString(filepath.Base(path))
+	if err = one.takeLevels(t, levels, lobster); err == nil {
+		err = cmp.Or(one.takeSymbol(t, s.Symbols), one.takeTimes(t))
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", t.Name, err)
+	case messages != "":
+		err = one.takeMessages(ctx, messages, s)
+	case lobster && one.Times == nil:
+		one.warnings = append(one.warnings, "its message file is not beside it, so times and halts are unknown")
+	}
+	if m := lobsterDay.FindStringSubmatch(filepath.Base(path)); m != nil {
+		one.symbol = cmp.Or(one.symbol, m[1])
+		one.date(m[2])
+	}
+	return one, err
+}
+
+// ladderOf returns each level's columns, by their names or else in LOBSTER's order.
+func ladderOf(t *table.Table) (ladder [][roles]*table.Column, err error) {
+	if !t.Headed {
+		if len(t.Columns)%int(roles) != 0 {
+			return nil, fmt.Errorf("there is no header, and its %d columns are not LOBSTER's four for each level; name them bid_price_1, bid_size_1, ask_price_1, ask_size_1 and so on", len(t.Columns))
+		}
+		for level := range slices.Chunk(t.Columns, int(roles)) {
+			ladder = append(ladder, [roles]*table.Column(level))
+		}
+		return ladder, nil
+	}
+	found, first := map[place]*table.Column{}, 1
+	for _, c := range t.Columns {
+		if p, ok := placeOf(c.Name); ok && found[p] != nil {
+			return nil, fmt.Errorf("%q and %q could both be the %s of level %d; remove or rename one", found[p].Name, c.Name, p.role, p.level)
+		} else if ok {
+			found[p], first = c, min(first, p.level)
+		}
+	}
+	for level := first; len(ladder) == 0 || len(found) > len(ladder)*int(roles); level++ {
+		var columns [roles]*table.Column
+		for r := range roles {
+			if columns[r] = found[place{r, level}]; columns[r] == nil {
+				return nil, fmt.Errorf("no column is the %s of level %d; name one %s_%[2]d", r, level, strings.ReplaceAll(r.String(), " ", "_"))
+			}
+		}
+		ladder = append(ladder, columns)
+	}
+	return ladder, nil
+}
+
+func (s *sheet) takeLevels(t *table.Table, most int, lobster bool) error {
+	ladder, err := ladderOf(t)
+	if err != nil {
+		return err
+	}
+	s.depth = len(ladder)
+	for level, columns := range ladder[:min(most, s.depth)] {
+		var values [roles][]float64
+		for r, c := range columns {
+			if values[r], err = s.numbers(c, t.Rows); err != nil {
+				return fmt.Errorf("the %s of level %d: %w", role(r), level+1, err)
+			}
+		}
+		s.Asks = append(s.Asks, newLevel(values[askPrice], values[askSize], lobster))
+		s.Bids = append(s.Bids, newLevel(values[bidPrice], values[bidSize], lobster))
+	}
+	return nil
+}
+
+// numbers takes the values out of a column, which may have none.
+func (s *sheet) numbers(c *table.Column, rows int) ([]float64, error) {
+	switch {
+	case c.Doubt != nil:
+		return nil, c.Doubt
+	case c.Unread.Count > 0:
+		return nil, fmt.Errorf("%q on %s is not a number", c.Unread.Text, s.where(c.Unread.Row))
+	case c.Kind == table.Empty:
+		return make([]float64, rows), nil
+	case c.Kind != table.Number:
+		return nil, fmt.Errorf("it holds %s, not numbers", c.Form)
+	}
+	values := c.Numbers
+	c.Numbers = nil
+	if row := slices.IndexFunc(values, func(v float64) bool { return v > 1e15 || v < 1e-15 && v != 0 && v != -lobsterDummy }); row >= 0 {
+		return nil, fmt.Errorf("%g on %s is out of range; leave an empty level blank, or 0", values[row], s.where(row))
+	}
+	return values, nil
+}
+
+// newLevel takes over the prices.
+func newLevel(prices, sizes []float64, lobster bool) Level {
+	l := Level{prices, make([]float32, len(sizes))}
+	for i, price := range prices {
+		if size := float32(sizes[i]); !(price > 0 && size > 0) || price == lobsterDummy {
+			prices[i] = math.NaN()
+		} else if l.Size[i] = size; lobster {
+			prices[i] /= lobsterScale
+		}
+	}
+	return l
+}
+
+// takeSymbol finds whose book this is, and marks the rows of any others.
+func (s *sheet) takeSymbol(t *table.Table, wanted []string) error {
+	at := slices.IndexFunc(t.Columns, func(c *table.Column) bool { return isSymbol(c.Name) && c.Kind == table.Text })
+	if at < 0 {
+		return nil
+	}
+	c := t.Columns[at]
+	chosen := slices.DeleteFunc(slices.Clone(c.Words), func(word string) bool {
+		return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(symbol string) bool { return strings.EqualFold(symbol, word) })
+	})
+	if len(chosen) != 1 {
+		return fmt.Errorf("a book is one symbol's; set data.symbols to one of %s", table.Excerpt(strings.Join(c.Words, ", ")))
+	}
+	if s.symbol = chosen[0]; len(c.Words) > 1 {
+		s.foreign = make([]bool, t.Rows)
+		for row, code := range c.Codes {
+			s.foreign[row] = c.Words[code] != s.symbol
+		}
+	}
+	return nil
+}
+
+// takeMessages adds the times and halts of LOBSTER's messages, whose row i led to snapshot i.
+func (s *sheet) takeMessages(ctx context.Context, path string, settings load.Settings) error {
+	const seconds, kind, price, columns = 0, 1, 4, 6
+	const haltKind, resumes = 7, 1
+	o, shift := options(settings), 0
+	o.Table = ""
+	if top := table.Peek(path, o); len(top.Names) > columns && top.Names[0] == "" { // pandas' row numbers
+		shift = 1
+	}
+	o.Skip = func(column int, _ string) bool { return !slices.Contains([]int{seconds, kind, price}, column-shift) }
+	t, err := open(ctx, path, o)
+	switch {
+	case err != nil:
+		return err
+	case len(t.Columns) < columns+shift:
+		return fmt.Errorf("%s has %d columns, and LOBSTER's messages have 6: time, type, order, size, price and direction", t.Name, len(t.Columns))
+	case t.Rows != s.Len():
+		return fmt.Errorf("%s has %d rows and %s has %d, but each message has one snapshot; one file is cut short, or they are not a pair", s.name, s.Len(), t.Name, t.Rows)
+	}
+	kinds, prices := t.Columns[shift+kind], t.Columns[shift+price]
+	if kinds.Kind != table.Number || prices.Kind != table.Number {
+		return fmt.Errorf("%s: the second and fifth columns should be numbers, LOBSTER's type and price", t.Name)
+	}
+	if s.Times, err = timesOf(t, t.Columns[shift+seconds]); err != nil {
+		return fmt.Errorf("%s: %w", t.Name, err)
+	}
+	s.halted = make([]bool, t.Rows)
+	halted := false
+	for row, k := range kinds.Numbers {
+		if k == haltKind {
+			halted = prices.Numbers[row] != resumes
+		}
+		s.halted[row] = halted || k == haltKind
+	}
+	return nil
+}
+
+var errNoQuotes = errors.New("no row has a bid below an ask, each with a size; are the sides swapped?")

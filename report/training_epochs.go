@@ -1,0 +1,81 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/assay/assay/result"
+)
+
+// epochColumns are the figures of an epoch in the terminal, by their names in the summary.
+var epochColumns = []struct {
+	name string
+	Column
+	format func(result.Number) string
+	of     func(result.Epoch) result.Number
+}{
+	{"training_loss", figures("Training loss", 0), loss, func(e result.Epoch) result.Number { return e.TrainingLoss }},
+	{"training_accuracy", figures("Accuracy", 1), Percent, func(e result.Epoch) result.Number { return e.TrainingAccuracy }},
+	{"training_cpu", figures("CPU", 4), Percent, func(e result.Epoch) result.Number { return e.Training.CPU }},
+	{"training_memory", figures("Memory", 3), mebibytes, func(e result.Epoch) result.Number { return e.Training.Memory }},
+	{"validation_loss", figures("Validation loss", 0), loss, func(e result.Epoch) result.Number { return e.ValidationLoss }},
+	{"validation_accuracy", figures("Accuracy", 0), Percent, func(e result.Epoch) result.Number { return e.ValidationAccuracy }},
+	{"validation_cpu", figures("CPU", 6), Percent, func(e result.Epoch) result.Number { return e.Validation.CPU }},
+	{"validation_memory", figures("Memory", 5), mebibytes, func(e result.Epoch) result.Number { return e.Validation.Memory }},
+	{"validation_sharpe", figures("Sharpe", 2), Ratio, func(e result.Epoch) result.Number { return e.ValidationSharpe }},
+}
+
+func mebibytes(n result.Number) string { return whole(n) + " MiB" }
+
+// epochs lists the epochs, with the extremes of each figure beneath it.
+func (s *screen) epochs(t *result.Training, every bool) {
+	if len(t.Epochs) == 0 {
+		return
+	}
+	shown := t.Epochs
+	if !every {
+		shown = milestones(t.Epochs, t.Kept)
+	}
+	table := Table{Columns: []Column{figures("Epoch", 0)}}
+	for _, e := range shown {
+		if table.Rows = append(table.Rows, []string{Count(e.Number)}); e.Number == t.Kept && t.Watched > 0 {
+			table.Rows[len(table.Rows)-1][0] = "* " + Count(e.Number)
+		}
+	}
+	table.Rows = append(table.Rows, []string{"Minimum"}, []string{"in epoch"}, []string{"Maximum"}, []string{"in epoch"})
+	for _, c := range epochColumns {
+		at := slices.IndexFunc(t.Extremes, func(x result.Extremes) bool { return x.Name == c.name })
+		if at < 0 { // no epoch has this figure
+			continue
+		}
+		x, cells := t.Extremes[at], each(shown, func(e result.Epoch) string { return c.format(c.of(e)) })
+		for i, cell := range append(cells, c.format(x.Min), Count(x.MinEpoch), c.format(x.Max), Count(x.MaxEpoch)) {
+			table.Rows[i] = append(table.Rows[i], cell)
+		}
+		table.Columns = append(table.Columns, c.Column)
+	}
+	s.block(table)
+	if t.Watched > 0 {
+		s.footnote(fmt.Sprintf("* Kept by early stopping on the last %s of the training rows. The validation rows had no say.", Percent(result.Number(t.Watched))))
+	}
+	note := ""
+	if t.Networks > 1 {
+		note = fmt.Sprintf("This is the first of %s, which are averaged. ", Plural(t.Networks, "network"))
+	}
+	if len(shown) < len(t.Epochs) {
+		note += fmt.Sprintf("--every-epoch lists all %s.", Plural(len(t.Epochs), "epoch"))
+	}
+	if note != "" {
+		s.footnote(note)
+	}
+}
+
+// milestones picks from a long training the first two epochs, when most is
+// learned, the kept one, and the end of each quarter.
+func milestones(epochs []result.Epoch, kept int) []result.Epoch {
+	const few = 10
+	n := len(epochs)
+	return slices.DeleteFunc(slices.Clone(epochs), func(e result.Epoch) bool {
+		return n > few && !slices.Contains([]int{1, 2, kept, n / 4, n / 2, 3 * n / 4, n}, e.Number)
+	})
+}
