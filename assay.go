@@ -10,6 +10,7 @@ package assay
 import (
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/pipeline"
+	"github.com/assay/assay/verdict"
 )
 
 // Options say where a job reads and writes. None but Program changes what it
@@ -24,6 +25,9 @@ type Options struct {
 	NoLedger bool
 	Factors  []string          // files of factor returns to measure exposure to
 	Program  *pipeline.Program // an outside strategy to judge, in place of the study's model
+	// Surrogates, if not nil, has the errand's unit run elsewhere. What it returns is
+	// asked for one draw at a time, in index order, until the test is settled.
+	Surrogates func(Errand) verdict.Draw
 	// Progress is told that done steps of a stage, of at most total (0 if unknown), are
 	// finished. It may be called from any goroutine, but from one at a time.
 	Progress func(stage string, done, total int)

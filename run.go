@@ -64,30 +64,43 @@ func (j *job) fit(ctx context.Context, p *pipeline.Plan) (*pipeline.Outcome, err
 	return p.Run(ctx, j.Threads, func(done, of int) { j.progress("Fitting", done, of) })
 }
 
+// An Errand is a surrogate test that is about to begin.
+type Errand struct {
+	Plan      *pipeline.Plan
+	Unit      pipeline.Unit // of every surrogate that the test may ask for
+	Test      verdict.Test
+	Statistic float64         // on the real market
+	Finished  map[int]float64 // the draws that the ledger has, which will not be asked for
+}
+
+func (o Options) surrogates(e Errand) (draw verdict.Draw, atOnce int) {
+	if o.Surrogates != nil {
+		return o.Surrogates(e), 1
+	}
+	return e.Unit.Share(e.Plan, o.Threads)
+}
+
 // test reruns the study on surrogates, but for those that the ledger has from an earlier attempt.
 func (j *job) test(ctx context.Context, p *pipeline.Plan, out *pipeline.Outcome, entry ledger.Entry) (_ *result.Judgement, err error) {
-	var finished map[int]float64
+	test := verdict.Design(j.study.Verdict.Surrogates, p.Work(), entry.Runs)
+	e := Errand{Plan: p, Unit: p.Unit(out, 0, test.Draws), Test: test, Statistic: out.Statistic}
 	if j.ledger != nil {
-		if finished, err = j.ledger.Draws(ctx, entry); err != nil {
+		if e.Finished, err = j.ledger.Draws(ctx, entry); err != nil {
 			return nil, err
 		}
 	}
-	units, each := p.Divide(j.Threads)
+	fresh, atOnce := j.surrogates(e)
 	draw := func(ctx context.Context, index int) (float64, error) {
-		if statistic, ok := finished[index]; ok {
+		if statistic, ok := e.Finished[index]; ok {
 			return statistic, nil
 		}
-		statistics, err := p.Unit(index, index+1).Run(ctx, p, each)
-		if err != nil {
-			return 0, err
+		statistic, err := fresh(ctx, index)
+		if err == nil && j.ledger != nil {
+			err = j.ledger.SaveDraw(context.WithoutCancel(ctx), entry, index, statistic)
 		}
-		if statistics[0] += out.Bias; j.ledger != nil {
-			err = j.ledger.SaveDraw(context.WithoutCancel(ctx), entry, index, statistics[0])
-		}
-		return statistics[0], err
+		return statistic, err
 	}
-	test := verdict.Design(j.study.Verdict.Surrogates, p.Work(), entry.Runs)
-	evidence, err := test.Run(ctx, out.Statistic, draw, units, func(done int) { j.progress("Surrogates", done, test.Draws) })
+	evidence, err := test.Run(ctx, out.Statistic, draw, atOnce, func(done int) { j.progress("Surrogates", done, test.Draws) })
 	if err != nil {
 		return nil, err
 	}

@@ -16,14 +16,14 @@ type Outcome struct {
 	Strategies []Traded
 	Best       Traded  // the trial with the highest timing ratio
 	Statistic  float64 // that ratio: the figure that surrogates have to match
-	Bias       float64 // the part of it that the user's own columns owe to hindsight; add it to each surrogate's
 	Trials     []Trial
 	Windows    []Window
 	Model      *SavedModel // of the last window; nil for a program
 	Paths      []Traded    // for split.kind = "cpcv", the last window's trial on each path
 	Splits     int         // the fits that those paths were made of
 
-	picked []pick // the subject's
+	picked []pick  // the subject's
+	bias   float64 // see [Unit]
 }
 
 // Traded is one strategy's record.

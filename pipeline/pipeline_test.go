@@ -95,11 +95,11 @@ func TestEveryLearnerFindsAPlainEdgeThatItsSurrogatesLack(t *testing.T) {
 	f := generated(t, func(s *synth.Settings) { s.Sharpe = 6 })
 	for _, keys := range [][]string{nil, {"model.kind=ridge"}, {"model.kind=logistic"}, {"label.kind=direction"}, {"label.kind=updown"}} {
 		p, out := run(t, f, 0, keys...)
-		null, err := p.Unit(0, 3).Run(t.Context(), p, 1)
+		null, err := p.Unit(out, 0, 3).Run(t.Context(), p, 1)
 		if err != nil || out.Statistic < 2 || slices.Max(null) > 2 {
 			t.Errorf("%v: %v against %v; %v", keys, out.Statistic, null, err)
 		}
-		if last, _ := p.Unit(2, 3).Run(t.Context(), p, 1); last[0] != null[2] {
+		if last, _ := p.Unit(out, 2, 3).Run(t.Context(), p, 1); last[0] != null[2] {
 			t.Errorf("%v: a surrogate gave %v alone and %v among others", keys, last[0], null[2])
 		}
 	}
@@ -136,7 +136,7 @@ func TestASearchIsTestedAtItsBestAndQuotedNested(t *testing.T) {
 	if out.Statistic != out.Trials[1].TimingRatio || nested >= out.Statistic || !(out.Trials[1].InSample > 2) {
 		t.Errorf("nested %v, tested %v, in sample %v", nested, out.Statistic, out.Trials[1].InSample)
 	}
-	null, _ := p.Unit(0, 1).Run(t.Context(), p, 1)
+	null, _ := p.Unit(out, 0, 1).Run(t.Context(), p, 1)
 	if _, onSurrogate := run(t, f.Surrogate(0), 0, append(base, "search.features.use=[['lag(ret(1), 63)'], ['compact']]")...); onSurrogate.Statistic != null[0] {
 		t.Errorf("a unit gave %v, and the whole search on its surrogate %v", null[0], onSurrogate.Statistic)
 	}
@@ -229,7 +229,7 @@ func TestASavedModelReadsBack(t *testing.T) {
 func BenchmarkSurrogate(b *testing.B) {
 	p, _ := run(b, generated(b, func(s *synth.Settings) { s.Years, s.Edge = 12, "none" }), 0)
 	for i := 0; b.Loop(); i++ {
-		if _, err := p.Unit(i, i+1).Run(b.Context(), p, 1); err != nil {
+		if _, err := p.Unit(new(pipeline.Outcome), i, i+1).Run(b.Context(), p, 1); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -30,7 +30,7 @@ type Plan struct {
 	windows   []split.Range
 	layout    layout
 	footprint footprint
-	hash      func() string
+	described func() Subject
 }
 
 // TooFewBars is the error for a market that is too short for its study.
@@ -54,6 +54,7 @@ func New(s study.Study, f *market.Frame, program *Program) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.described = sync.OnceValue(func() Subject { return p.describe(program != nil) })
 	if program == nil {
 		p.subject, err = c.subject(trials)
 	} else {
@@ -65,6 +66,11 @@ func New(s study.Study, f *market.Frame, program *Program) (*Plan, error) {
 	if p.baselines, err = c.baselines(trials, p.subject.name); err != nil {
 		return nil, err
 	}
+	plain, err := c.withoutText(trials, p.subject)
+	if err != nil {
+		return nil, err
+	}
+	p.baselines = append(plain, p.baselines...)
 	p.footprint, p.Warnings = p.footprintOf(c.all), append(p.Warnings, p.subject.warnings(p.Frame)...)
 	if err := p.checkMemory(); err != nil {
 		return nil, err
@@ -76,6 +82,7 @@ func New(s study.Study, f *market.Frame, program *Program) (*Plan, error) {
 	if err := p.schedule(c.all, earliest); err != nil {
 		return nil, err
 	}
+	p.Warnings = append(p.Warnings, p.textWarnings()...)
 	return p, nil
 }
 
@@ -85,7 +92,10 @@ func unscheduled(s study.Study, f *market.Frame) (*Plan, *contenders, []study.Tr
 	if err = cmp.Or(err, f.Validate()); err != nil {
 		return nil, nil, nil, err
 	}
-	p := &Plan{Study: s, Calendar: f.Calendar(), layout: layoutOf(f), hash: sync.OnceValue(f.Hash)}
+	if s.Data.Given() && f.Text == nil {
+		return nil, nil, nil, errTextLocked
+	}
+	p := &Plan{Study: s, Calendar: f.Calendar(), layout: layoutOf(f)}
 	p.Frame, p.Warnings = Tradable(f)
 	return p, &contenders{frame: p.Frame, features: map[string]*feature.Set{}, learned: map[string]*learned{}}, trials, nil
 }
@@ -181,10 +191,10 @@ func (p *Plan) timingRatio(f *market.Frame, run *trade.Run) float64 {
 
 // compared returns the figure on which the real market and its surrogates are
 // compared. Surrogates share the timing ratio's bias only as far as positions
-// follow their prices, and the user's own columns go on following the real ones.
+// follow their prices, and the user's own columns and text go on following the real ones.
 func (p *Plan) compared(f *market.Frame, run *trade.Run) float64 {
 	known := append(market.Standard(), market.Sector)
-	if slices.ContainsFunc(p.Columns(), func(name string) bool { return !slices.Contains(known, name) }) {
+	if p.subject.readsText() || slices.ContainsFunc(p.Columns(), func(name string) bool { return !slices.Contains(known, name) }) {
 		return run.FairTimingRatio(f, p.Calendar.BarsPerYear)
 	}
 	return p.timingRatio(f, run)

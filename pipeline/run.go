@@ -30,13 +30,14 @@ func (p *Plan) Run(ctx context.Context, threads int, progress func(done, of int)
 	if err != nil {
 		return nil, err
 	}
-	out.Bias = out.Statistic - compared
+	out.bias = out.Statistic - compared
 	out.Strategies, out.Windows = []Traded{picks.traded(p.subject.name)}, picks.windows()
 	out.picked = picks.list
 	last := picks.list[len(picks.list)-1]
 	if l, ok := last.trial.source.(*learned); ok {
 		out.Horizon = l.study.Label.Horizon
 		out.Model = l.save(p.Frame, last.trial, last.fit)
+		out.Model.Standing = out.Strategies[0].Standing(p.Frame)
 		if l.split.Kind == split.CPCV {
 			if out.Paths, out.Splits, err = p.paths(ctx, on, last.trial, l); err != nil {
 				return nil, err

@@ -5,42 +5,113 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"reflect"
 
+	"github.com/assay/assay/market"
+	"github.com/assay/assay/market/prepare"
+	"github.com/assay/assay/split"
 	"github.com/assay/assay/study"
 )
 
 // Unit is a share of the surrogate test. It is plain data and its result is a
 // pure function of it, so it may run on any goroutine or machine, or again.
 type Unit struct {
-	Study    study.Study
-	DataHash string // of the frame that the plan was made on
-	From, To int    // a half-open range of surrogates
+	Subject
+	Bias     float64     // the part of the real statistic that the user's own columns owe to hindsight
+	From, To int         // a half-open range of surrogates
+	Trials   split.Range // of the search: all, or one of [Plan.Parts]
 }
 
-// Unit returns the unit for a range of the plan's surrogates.
-func (p *Plan) Unit(from, to int) Unit {
-	return Unit{Study: p.Study, DataHash: p.hash(), From: from, To: to}
+// Subject says what a plan is of.
+type Subject struct {
+	Study    string // as TOML, which keeps the types of a search's values; it names no file
+	DataHash string // of the plan's frame
+	Program  bool   // an outside program stands in for the study's model
 }
 
-// Run returns the statistic of each surrogate, less [Outcome.Bias]: the highest timing
-// ratio among the study's trials, everything being computed and fitted afresh. The plan,
-// which a worker keeps between units, must be of the unit's study and data.
+func (p *Plan) describe(program bool) Subject {
+	s := p.Study
+	s.Data = prepare.Settings{}
+	return Subject{Study: s.TOML(), DataHash: p.Frame.Hash(), Program: program}
+}
+
+// Plan lays the subject out again, on a copy of its first plan's frame.
+func (s Subject) Plan(f *market.Frame) (*Plan, error) {
+	if s.Program {
+		return nil, errors.New("an outside program runs only where it was named")
+	}
+	parsed, err := study.Parse(s.Study)
+	if err != nil {
+		return nil, err
+	}
+	return New(parsed, f, nil)
+}
+
+// Unit returns the unit for a range of the surrogates that out, the plan's outcome, is set against.
+func (p *Plan) Unit(out *Outcome, from, to int) Unit {
+	return Unit{Subject: p.described(), Bias: out.bias, From: from, To: to, Trials: split.Range{To: len(p.subject.trials)}}
+}
+
+// Run returns the statistic of each surrogate: the highest timing ratio among the
+// unit's trials, everything being computed and fitted afresh. The plan, which a
+// worker keeps between units, must be of the unit's subject.
 func (u Unit) Run(ctx context.Context, p *Plan, threads int) ([]float64, error) {
-	if u.DataHash != p.hash() || !reflect.DeepEqual(u.Study, p.Study) {
+	if u.Subject != p.described() || u.Trials.From < 0 || u.Trials.From >= u.Trials.To || u.Trials.To > len(p.subject.trials) {
 		return nil, errors.New("the unit belongs to another study or other bars")
 	}
 	var statistics []float64
 	for index := u.From; index < u.To; index++ {
 		on, best := p.stage(p.Frame.Surrogate(index), threads), math.Inf(-1)
-		for _, t := range p.subject.trials {
+		for _, t := range p.subject.trials[u.Trials.From:u.Trials.To] {
 			fc, err := on.forecastOf(ctx, t.source)
 			if err != nil {
 				return nil, fmt.Errorf("on surrogate %d, %w", index+1, err)
 			}
 			best = max(best, p.compared(on.frame, t.backtest(on.frame, fc, p.Tested)))
 		}
-		statistics = append(statistics, best)
+		statistics = append(statistics, best+u.Bias)
 	}
 	return statistics, nil
+}
+
+// Share returns a function that runs one of the unit's surrogates, and how many
+// calls of it at once make the best use of so many threads.
+func (u Unit) Share(p *Plan, threads int) (draw func(ctx context.Context, index int) (float64, error), atOnce int) {
+	atOnce, each := p.Divide(threads)
+	return func(ctx context.Context, index int) (float64, error) {
+		one := u
+		one.From, one.To = index, index+1
+		statistics, err := one.Run(ctx, p, each)
+		if err != nil {
+			return 0, err
+		}
+		return statistics[0], nil
+	}, atOnce
+}
+
+// Parts cuts the search into runs of trials that each cost about work or more,
+// in the units of [Plan.Work]. A surrogate's statistic is the highest of its parts'.
+// Each part makes the surrogate and its features again, so there are no more than can bear that.
+func (p *Plan) Parts(work float64) []split.Range {
+	const mostRepeated = 0.03
+	var starts []int // trials that share a fit stay together
+	for i, t := range p.subject.trials {
+		if i == 0 || t.source != p.subject.trials[i-1].source {
+			starts = append(starts, i)
+		}
+	}
+	fits, whole := len(starts), p.Work()
+	starts = append(starts, len(p.subject.trials))
+	for n := int(min(whole/work, float64(fits))); n > 1; n /= 2 {
+		parts, sum := make([]split.Range, n), 0.0
+		for i := range parts {
+			parts[i] = split.Range{From: starts[i*fits/n], To: starts[(i+1)*fits/n]}
+			part := *p
+			part.subject.trials = p.subject.trials[parts[i].From:parts[i].To]
+			sum += part.Work()
+		}
+		if sum <= whole*(1+mostRepeated) {
+			return parts
+		}
+	}
+	return []split.Range{{To: len(p.subject.trials)}}
 }

@@ -90,7 +90,7 @@ func (t Test) Run(ctx context.Context, statistic float64, draw Draw, threads int
 		defer mu.Unlock()
 		waiting[i] = value
 		for value, ok := waiting[len(e.Null)]; ok && !settled; value, ok = waiting[len(e.Null)] {
-			settled = t.count(&e, value)
+			settled = t.Count(&e, value)
 			if progress != nil {
 				progress(len(e.Null))
 			}
@@ -110,8 +110,8 @@ func (t Test) Run(ctx context.Context, statistic float64, draw Draw, threads int
 	return e, nil
 }
 
-// count adds the next draw, and reports whether it is the last one needed.
-func (t Test) count(e *Evidence, value float64) bool {
+// Count adds the next draw in index order, and reports whether it is the last one needed.
+func (t Test) Count(e *Evidence, value float64) bool {
 	e.Null = append(e.Null, value)
 	if value >= e.Statistic {
 		if e.Matches++; e.Matches == t.Matches {

@@ -136,14 +136,9 @@ func (t *tally) naive(p *pipeline.Plan, trials []pipeline.Trial, sharpes []float
 
 // judge gives the verdict on the last of so many runs.
 func judge(ctx context.Context, p *pipeline.Plan, out *pipeline.Outcome, runs int) (*result.Judgement, error) {
-	draw := func(ctx context.Context, index int) (float64, error) {
-		statistics, err := p.Unit(index, index+1).Run(ctx, p, 1)
-		if err != nil {
-			return 0, err
-		}
-		return statistics[0] + out.Bias, nil
-	}
-	evidence, err := hasten(ctx, verdict.Design(p.Study.Verdict.Surrogates, p.Work(), runs), runs, out.Statistic, draw)
+	test := verdict.Design(p.Study.Verdict.Surrogates, p.Work(), runs)
+	draw, _ := p.Unit(out, 0, test.Draws).Share(p, 1)
+	evidence, err := hasten(ctx, test, runs, out.Statistic, draw)
 	return verdict.Case{Evidence: evidence, Years: p.Years(), Runs: runs, Ruined: out.Strategies[0].RuinedAt >= 0}.Judge(), err
 }
 
