@@ -45,7 +45,10 @@ type app struct {
 // Main runs the command line and returns its exit status.
 func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{stdout: stdout, stderr: stderr}
-	root := a.root()
+	return a.execute(ctx, a.root(), args)
+}
+
+func (a *app) execute(ctx context.Context, root *cobra.Command, args []string) int {
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
@@ -65,7 +68,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		status = exitGate
 	}
 	for line := range strings.SplitSeq("assay: "+err.Error(), "\n") {
-		fmt.Fprintln(stderr, report.Printable(line))
+		fmt.Fprintln(a.stderr, report.Printable(line))
 	}
 	if a.json && !a.printed {
 		_ = a.printJSON(map[string]string{"error": err.Error()}) // the failure is on stderr already
@@ -73,7 +76,8 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return status
 }
 
-func (a *app) root() *cobra.Command {
+// bare returns a root with the shared flags and no commands.
+func (a *app) bare() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "assay",
@@ -104,7 +108,11 @@ func (a *app) root() *cobra.Command {
 	flags.Int64Var(&a.seed, "seed", 1, "the seed of everything random")
 	flags.IntVar(&a.threads, "threads", 0, "cores to use (default all); results do not depend on it")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object")
+	return root
+}
 
+func (a *app) root() *cobra.Command {
+	root := a.bare()
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, c := range commands {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"crypto/rand"
 	"path/filepath"
 	"strings"
@@ -14,7 +15,9 @@ import (
 	"github.com/assay/assay/study"
 )
 
-func (a *app) run() *cobra.Command {
+func (a *app) run() *cobra.Command { return a.runBy(assay.Run) }
+
+func (a *app) runBy(run func(context.Context, study.Study, assay.Options) (*result.Result, error)) *cobra.Command {
 	command := &cobra.Command{
 		Use: "run [FILE...]", Short: "Train walk-forward, trade beside baselines, and judge the edge",
 		Example: "  assay run META.csv\n  assay run META.csv --set model.hidden=[4] --set label.horizon=5\n  assay run --study study.toml --out results",
@@ -27,7 +30,7 @@ func (a *app) run() *cobra.Command {
 		if command.Flags().Changed("trials") {
 			s.Verdict.Declared = *declared
 		}
-		r, err := a.show(withFolder(*o), func(o assay.Options) (*result.Result, error) { return assay.Run(command.Context(), s, o) })
+		r, err := a.show(withFolder(*o), func(o assay.Options) (*result.Result, error) { return run(command.Context(), s, o) })
 		if err == nil && *requireEdge && r.Verdict != result.Edge {
 			return gate.Errorf("the verdict is %s, and --require-edge asks for edge", r.Verdict)
 		}
