@@ -2,6 +2,7 @@ package assay
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -39,8 +40,11 @@ type Exported struct {
 	graph onnx.Graph
 }
 
-// Export describes a network, or a ridge or logistic regression, in ONNX. It refuses trees and rules.
+// Export describes a network, or a ridge or logistic regression, in ONNX. It refuses trees, rules and text.
 func Export(m *pipeline.SavedModel) (*Exported, error) {
+	if m.Text != nil {
+		return nil, errors.New("a model that reads text cannot be written as ONNX, which takes only numbers; score with `assay predict --model`")
+	}
 	network := asNetwork(m.Model)
 	if network == nil {
 		return nil, fmt.Errorf("only networks, ridge and logistic can be written as ONNX, and this model's kind is %s; score with `assay predict --model`", m.Kind)

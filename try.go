@@ -33,11 +33,19 @@ func (j *job) try(kind string, p *pipeline.Plan, out *pipeline.Outcome) ledger.R
 func (j *job) pool() string {
 	unseeded := j.study
 	unseeded.Seed = 0
-	return hash(unseeded.Fingerprint(), j.programName())
+	return hash(unseeded.Fingerprint()+j.textKinds(), j.programName())
 }
 
 // identity tells one strategy from another, whatever the market.
-func (j *job) identity() string { return hash(j.study.Fingerprint(), j.programName()) }
+func (j *job) identity() string { return hash(j.study.Fingerprint()+j.textKinds(), j.programName()) }
+
+// textKinds says what the study reads besides its features, which no setting of the strategy does.
+func (j *job) textKinds() string {
+	if j.data == nil || j.data.Frame.Text == nil {
+		return ""
+	}
+	return fmt.Sprint(j.data.Frame.Text.HasWords(), j.data.Frame.Text.Dimensions(), j.study.Data.TextColumn, j.study.Data.ClosesAt)
+}
 
 func (j *job) programName() string {
 	if j.Program == nil {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"sort"
+
+	"github.com/assay/assay/model/corpus"
 )
 
 // Dataset is a view on some rows of a feature matrix.
@@ -20,6 +22,8 @@ type Dataset struct {
 
 	Symbols []string // the names that Symbol indexes
 	Sectors []string // the sector of each of those, "" where it is unknown; nil if none is known
+
+	Text *corpus.Corpus // what was written, with a cell for each row; nil if nothing was
 
 	Bar    []int32 // when the row's features are known
 	Symbol []int32

@@ -44,7 +44,7 @@ func checkGradient(t *testing.T, n *Network, table *Table, weights []float32) {
 	}
 }
 
-var twoEmbeddings = []Embedding{{"a", 3, 2}, {"b", 2, 1}}
+var twoEmbeddings = []Embedding{{Name: "a", Count: 3, Size: 2, Bag: 3}, {Name: "b", Count: 2, Size: 1}}
 
 func on(d kernel.Device, s Spec, batch int) *Network {
 	return newOn(func() kernel.Device { return d }, s, batch, 1)
@@ -106,7 +106,11 @@ func sample(n *Network, rows int, seed uint64) *Table {
 			inputs[j] = float32(random.NormFloat64())
 		}
 		for k, e := range n.spec.Embeddings {
-			inputs[n.spec.Inputs+k] = float32(random.IntN(e.Count))
+			ids := inputs[n.spec.Inputs+n.spec.idsBefore(k):]
+			ids[0] = float32(random.IntN(e.Count))
+			for j := 1; j < e.Bag; j++ {
+				ids[j] = float32(random.IntN(e.Count+1) - 1)
+			}
 		}
 		target = inputs[0]*inputs[1] + float32(0.5*random.NormFloat64())
 		if classes := float32(n.spec.Classes); classes > 0 {

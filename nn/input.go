@@ -22,8 +22,8 @@ func (g *graph) addInputs() signal {
 			}
 		})
 	}
-	for k := range s.Embeddings {
-		x = g.addEmbedding(x, g.rows(last, s.Inputs+idColumns+k, 1))
+	for k, e := range s.Embeddings {
+		x = g.addEmbedding(x, g.rows(last, s.Inputs+idColumns+s.idsBefore(k), max(e.Bag, 1)))
 	}
 	return x
 }

@@ -84,6 +84,16 @@ type Embedding struct {
 	Name  string `json:"name"`
 	Count int    `json:"count"` // ids are from 0 to Count-1
 	Size  int    `json:"size"`
+	// Bag, if not 0, is the number of ids in an example, whose vectors are summed. A negative id names none.
+	Bag int `json:"bag,omitempty"`
+}
+
+// idsBefore returns the number of ids that an example gives the first k embeddings.
+func (s Spec) idsBefore(k int) (ids int) {
+	for _, e := range s.Embeddings[:k] {
+		ids += max(e.Bag, 1)
+	}
+	return ids
 }
 
 // Outputs returns the number of values that the network gives for an example.
@@ -139,7 +149,7 @@ func (s Spec) Validate(batch int) error {
 func (s Spec) validateSizes(batch int) error {
 	sizes := append([]int{s.Inputs, s.Outputs()}, s.Hidden...)
 	for _, e := range s.Embeddings {
-		sizes = append(sizes, e.Count, e.Size)
+		sizes = append(sizes, e.Count, e.Size, max(e.Bag, 1))
 	}
 	switch {
 	case slices.Min(sizes) < 1 || batch < 1 || s.Classes < 0:

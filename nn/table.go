@@ -35,12 +35,14 @@ const (
 	onesColumn = iota
 	targetColumn
 	weightColumn
-	idColumns // one for each embedding
+	idColumns // those of each embedding
 )
 
-func (s Spec) tableWidth() int { return kernel.Pad(s.Inputs + idColumns + len(s.Embeddings)) }
+func (s Spec) tableWidth() int {
+	return kernel.Pad(s.Inputs + idColumns + s.idsBefore(len(s.Embeddings)))
+}
 
-// An Example writes the inputs of row i, followed by its id in each embedding.
+// An Example writes the inputs of row i, followed by its ids in each embedding.
 // It returns the row's target (a number, or a class counted from 0) and its
 // weight. Only the ratios of weights matter.
 type Example func(i int, inputs []float32) (target, weight float32)
@@ -69,7 +71,7 @@ func (n *Network) NewRows(count int, example Example) *Rows {
 func (r *Rows) upload(example Example) *kernel.Matrix {
 	const chunk = 64 // rows on their way to the device; a large table is never held twice
 	s, d := &r.network.spec, r.network.device
-	inputs, given, width := s.Inputs, s.Inputs+len(s.Embeddings), s.tableWidth()
+	inputs, given, width := s.Inputs, s.Inputs+s.idsBefore(len(s.Embeddings)), s.tableWidth()
 	cells, staged := d.New(len(r.labels), width), make([]float32, chunk*width)
 	for from := 0; from < len(r.labels); from += chunk {
 		count := min(chunk, len(r.labels)-from)

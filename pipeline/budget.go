@@ -31,8 +31,8 @@ func (p *Plan) Work() float64 {
 			continue
 		}
 		for _, fold := range l.folds {
-			n := rows.Between(int32(max(fold.Train[0].From, l.warmUp)), int32(fold.Train[0].To)).Len()
-			fitting += float64(n) * l.rowWork()
+			train := rows.Between(int32(max(fold.Train[0].From, l.warmUp)), int32(fold.Train[0].To))
+			fitting += float64(train.Len())*l.rowWork() + l.reader.Work(train)
 		}
 	}
 	return fitting + perCell*float64(p.Frame.Cells())
@@ -40,7 +40,7 @@ func (p *Plan) Work() float64 {
 
 func (l *learned) rowWork() float64 {
 	const sorting = 5000
-	features := len(l.features.Names())
+	features := l.inputs()
 	work := l.kind.work(l.study, features)
 	if l.study.Features.Scale == model.Rank && !l.kind.categories { // trees do not scale
 		work += sorting * float64(features)
@@ -64,7 +64,10 @@ func (p *Plan) footprintOf(sources []*learned) footprint {
 	for _, l := range sources {
 		features = max(features, l.features.CellBytes())
 		if !l.kind.isRule() {
-			fit = max(fit, l.kind.rowBytes(len(l.features.Names())))
+			fit = max(fit, l.kind.rowBytes(l.inputs()))
+		}
+		if l.reader != nil { // each fit has a matrix of its own
+			fit = max(fit, l.kind.rowBytes(l.inputs())+4*l.inputs()+perRecord)
 		}
 		if l.study.Label.Kind == label.Barrier || l.study.Label.Kind == label.Meta {
 			features = max(features, l.features.CellBytes()+perRecord)

@@ -13,6 +13,7 @@ import (
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/model"
 	"github.com/assay/assay/model/net"
+	"github.com/assay/assay/model/text"
 	"github.com/assay/assay/split"
 	"github.com/assay/assay/study"
 	"github.com/assay/assay/trade"
@@ -57,6 +58,7 @@ type learned struct {
 	kind     kind
 	features *feature.Set
 	learner  model.Learner
+	reader   *text.Learner  // which wraps that; nil unless the source reads text
 	split    split.Settings // with its lengths filled in
 	warmUp   int
 	folds    []split.Fold
@@ -90,7 +92,7 @@ func (l *learned) blank(d model.Dataset, unit []float64) *forecast {
 
 func (l *learned) fit(ctx context.Context, f *market.Frame, d model.Dataset, fold split.Fold, index int) (fit, error) {
 	d = trainingRows(d, fold)
-	m, err := l.learner.Fit(ctx, d, foldSeed(l.study, index))
+	m, err := l.fitter().Fit(ctx, d, foldSeed(l.study, index))
 	if err != nil {
 		return fit{}, fmt.Errorf("fitting %s for the window from %s: %w", l.study.Model.Kind, f.When(fold.Test[0].From), err)
 	}

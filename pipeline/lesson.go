@@ -34,6 +34,7 @@ type lesson struct {
 	closes  []float64
 	returns func(model.Model) []float64 // of trading on the validation bars
 	perYear float64
+	plain   *lesson // the same without the features of text; nil if there are none
 
 	// These are set for an order book.
 	trees       bool                          // trees are a baseline too

@@ -46,11 +46,12 @@ func (p *Plan) Probe(ctx context.Context, out *Outcome) (*Probe, error) {
 		if rows.Len() == 0 {
 			continue
 		}
+		fitted, rows := unwrapped(w.fit.model, rows) // so that features of text are shuffled too
 		if last.study.Label.Kind == probe.Label && rows.Classes > 0 && !last.kind.regresses {
-			probe.classify(w.fit.model, rows)
+			probe.classify(fitted, rows)
 		}
 		every := 1 + known.Len()/affordableRows(picked, len(rows.Features))
-		if err := probe.shuffle(ctx, w.fit.model, sample(rows, every, w.bars), last.window()); err != nil {
+		if err := probe.shuffle(ctx, fitted, sample(rows, every, w.bars), last.window()); err != nil {
 			return nil, err
 		}
 	}

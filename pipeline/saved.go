@@ -17,9 +17,11 @@ import (
 	"github.com/assay/assay/model"
 	"github.com/assay/assay/model/linear"
 	"github.com/assay/assay/model/net"
+	"github.com/assay/assay/model/text"
 	"github.com/assay/assay/model/tree"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/study"
+	"github.com/assay/assay/trade"
 )
 
 const (
@@ -42,7 +44,10 @@ type SavedModel struct {
 	TrainedFrom string         `json:"trained_from"`
 	TrainedTo   string         `json:"trained_to"`
 	Rows        int            `json:"rows"`
+	Text        *text.Reader   `json:"text,omitempty"` // makes the last of Features, if the model reads text
 	Model       model.Model    `json:"model"`
+	// Standing is where its study's backtest ended; nil for a model that was only trained.
+	Standing *trade.Standing `json:"standing,omitempty"`
 }
 
 func (l *learned) save(f *market.Frame, t *trial, last fit) *SavedModel {
@@ -54,12 +59,12 @@ func (l *learned) save(f *market.Frame, t *trial, last fit) *SavedModel {
 			columns = append(columns, c.Name)
 		}
 	}
-	return &SavedModel{
+	return (&SavedModel{
 		Format: modelFormat, Kind: s.Model.Kind, Verdict: result.Untested, Study: s.TOML(),
 		Features: l.features.Names(), Columns: columns, Interval: f.Calendar().String(),
 		Window: l.features.Window() + l.window() - 1, Horizon: s.Label.Horizon,
-		TrainedFrom: f.When(last.bars.From), TrainedTo: f.When(max(last.bars.To-1, 0)), Rows: last.rows, Model: last.model,
-	}
+		TrainedFrom: f.When(last.bars.From), TrainedTo: f.When(max(last.bars.To-1, 0)), Rows: last.rows,
+	}).keep(last.model)
 }
 
 // Judged returns the model with the verdict of a judgement, which may be nil.
@@ -198,10 +203,10 @@ func (m *SavedModel) Scorer() (*Scorer, error) {
 	if l.features, err = (&contenders{frame: then, features: map[string]*feature.Set{}}).featuresFor(k, s.Features.Use); err != nil {
 		return nil, err
 	}
-	if !slices.Equal(l.features.Names(), m.Features) || s.Model.Kind != m.Kind || s.Label.Horizon != m.Horizon {
+	if !slices.Equal(slices.Concat(l.features.Names(), m.Text.Features()), m.Features) || s.Model.Kind != m.Kind || s.Label.Horizon != m.Horizon {
 		return nil, errors.New("its study does not give its kind, features and horizon")
 	}
-	if err := m.fits(l); err != nil {
+	if err := cmp.Or(m.fits(l), m.Text.Validate(l.window())); err != nil {
 		return nil, err
 	}
 	return &Scorer{m, &trial{source: l, policy: l.reading().policy(s.Trade), study: s}, l}, nil

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,14 +46,14 @@ func (m *Scorer) Score(f *market.Frame, bars split.Range) (*Scores, error) {
 	if _, err := m.Inputs(f); err != nil {
 		return nil, err
 	}
-	if err := l.study.Label.Suits(f); err != nil {
+	if err := cmp.Or(m.hasText(f), l.study.Label.Suits(f)); err != nil {
 		return nil, err
 	}
 	p := &Plan{layout: layoutOf(f)}
 	p.Frame, _ = Tradable(f)
 	rows, _, unit := p.stage(p.Frame, 1).labelled(l)
 	fc := l.blank(rows, unit)
-	l.predict(fc, m.Model, rows, bars)
+	l.predict(fc, m.whole(), rows, bars)
 	return &Scores{
 		Frame: p.Frame, Score: fc.score, Signals: t.signals(fc), Rows: rows,
 		Policy: trade.Staged([]trade.Stage{{Policy: t.policy, Settings: t.study.Trade}}), Trade: t.study.Trade,

@@ -10,15 +10,17 @@ import (
 	"github.com/assay/assay/label"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/model"
+	"github.com/assay/assay/model/corpus"
 )
 
-// layout is what the real market and its surrogates share: which cells exist.
+// layout is what the real market and its surrogates share: which cells exist, and their text.
 type layout struct {
 	byTime, bar, symbol []int32
+	text                *corpus.Corpus
 }
 
 func layoutOf(f *market.Frame) layout {
-	l := layout{byTime: make([]int32, 0, f.Cells()), bar: f.Bars, symbol: make([]int32, f.Cells())}
+	l := layout{byTime: make([]int32, 0, f.Cells()), bar: f.Bars, symbol: make([]int32, f.Cells()), text: corpus.New(f)}
 	for symbol, cell := range f.ByTime() {
 		l.symbol[cell], l.byTime = int32(symbol), append(l.byTime, int32(cell))
 	}
@@ -26,7 +28,7 @@ func layoutOf(f *market.Frame) layout {
 }
 
 func (l layout) dataset() model.Dataset {
-	return model.Dataset{Rows: l.byTime, Bar: l.bar, Symbol: l.symbol}
+	return model.Dataset{Rows: l.byTime, Bar: l.bar, Symbol: l.symbol, Text: l.text}
 }
 
 // A stage is one market, real or not, on which trials are run in turn. It keeps

@@ -52,6 +52,7 @@ func NewSplit(s study.Study, f *market.Frame) (*Plan, error) {
 	for _, l := range c.all {
 		l.warmUp, l.folds = warmUp, []split.Fold{l.study.Split.On(openingCalendar(f)).Fold(p.Tested, 0)}
 	}
+	p.Warnings = append(p.Warnings, p.textWarnings()...)
 	return p, nil
 }
 
@@ -76,21 +77,23 @@ func (l *learned) trainingBars(n int) int {
 // Train fits each trial of a plan from [NewSplit], and compares the best with its baselines.
 func (p *Plan) Train(ctx context.Context, w Watch) (*Trained, error) {
 	on, trials := p.stage(p.Frame, w.Threads), p.subject.trials
-	return w.train(ctx, len(trials), func(i int) (*lesson, error) { return p.lesson(on, trials[i]) })
+	return w.train(ctx, len(trials), func(i int) (*lesson, error) { return p.lesson(ctx, on, trials[i]) })
 }
 
-func (p *Plan) lesson(on *stage, t *trial) (*lesson, error) {
+func (p *Plan) lesson(ctx context.Context, on *stage, t *trial) (*lesson, error) {
 	l := t.source.(*learned) // NewSplit takes no program
 	scored, labelled, unit := on.labelled(l)
-	s := &lesson{
-		name: t.name, study: l.study, kind: l.kind, classes: l.study.Label.ClassNames(),
-		closes: p.Frame.Column(market.Close), when: p.Frame.When, perYear: p.Calendar.BarsPerYear,
-		warnings: on.undefined(l),
-		returns: func(m model.Model) []float64 {
+	trading := func(scored model.Dataset) func(model.Model) []float64 {
+		return func(m model.Model) []float64 {
 			fc := l.blank(scored, unit)
 			l.predict(fc, m, scored, p.Tested)
 			return t.backtest(p.Frame, fc, p.Tested).Returns
-		},
+		}
+	}
+	s := &lesson{
+		name: t.name, study: l.study, kind: l.kind, classes: l.study.Label.ClassNames(),
+		closes: p.Frame.Column(market.Close), when: p.Frame.When, perYear: p.Calendar.BarsPerYear,
+		warnings: on.undefined(l), returns: trading(scored),
 		save: func(last fit) *SavedModel { return l.save(p.Frame, t, last) },
 	}
 	if l.kind.regresses {
@@ -101,7 +104,10 @@ func (p *Plan) lesson(on *stage, t *trial) (*lesson, error) {
 	if l.study.Label.Kind == label.UpDown {
 		tested = keep(scored, func(row int32) bool { return !isNaN(scored.Outcome[row]) })
 	}
-	return s, s.divide(labelled, tested.Rows, l.folds[0])
+	if err := s.divide(labelled, tested.Rows, l.folds[0]); err != nil || l.reader == nil {
+		return s, err
+	}
+	return s, s.read(ctx, l.reader, scored.Between(int32(p.Tested.From), int32(p.Tested.To)), trading)
 }
 
 // undefined names the features that cost rows after their warm-up.

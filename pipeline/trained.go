@@ -81,6 +81,11 @@ func (w Watch) train(ctx context.Context, n int, lessonOf func(int) (*lesson, er
 	if err != nil {
 		return nil, err
 	}
+	plain, err := l.withoutText(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	baselines = append(baselines, plain...)
 	t.Learning, t.Classes, t.Split, t.Warnings = best.Learning, l.classes, l.split, append(t.Warnings, l.warnings...)
 	t.Models = append([]result.Scored{best.Model, best.Base}, baselines...)
 	if l.review != nil {

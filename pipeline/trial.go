@@ -55,6 +55,7 @@ func (c *contenders) trial(name string, s study.Study) (*trial, error) {
 	key := fitting.Fingerprint()
 	if c.learned[key] == nil {
 		c.learned[key] = &learned{study: s, kind: k, features: features, learner: k.learner(s)}
+		c.learned[key].reader = c.learned[key].readerFor(c.frame)
 		c.all = append(c.all, c.learned[key])
 	}
 	return &trial{name: name, source: c.learned[key], policy: c.learned[key].reading().policy(s.Trade), study: s}, nil
@@ -79,7 +80,7 @@ func (c *contenders) featuresFor(k kind, use []string) (_ *feature.Set, err erro
 
 // warnings says what is amiss with the contender's features.
 func (c contender) warnings(f *market.Frame) []string {
-	return append(c.unusedSector(f), c.againstAdjusted(f)...)
+	return append(c.unusedSector(f), c.loneEmbedding(f)...)
 }
 
 // unusedSector warns if the contender lists the sector as a feature, and cannot take it as one.
@@ -126,17 +127,28 @@ func (c *contenders) checkRule(s study.Study) error {
 	return nil
 }
 
-// againstAdjusted warns if one of the contender's features may give away later splits and dividends.
-func (c contender) againstAdjusted(f *market.Frame) []string {
-	var use []string
-	for _, l := range c.sources() {
-		use = append(use, l.study.Features.Use...)
-	}
-	if name := feature.AgainstAdjusted(slices.Compact(slices.Sorted(slices.Values(use))), f); name != "" {
-		return []string{"`" + name + "` sets one of your columns against an adjusted price, whose level gives away later splits and dividends. " +
-			"Unless that column is adjusted in the same way, this result has seen the future: use raw_close, the close as it was traded."}
+// loneEmbedding warns if the contender learns a vector for each symbol, and there is only one.
+func (c contender) loneEmbedding(f *market.Frame) []string {
+	if len(f.Symbols) == 1 && slices.ContainsFunc(c.sources(), func(l *learned) bool { return l.study.Model.SymbolEmbedding > 0 }) {
+		return []string{"model.symbol_embedding tells symbols apart, and there is only one, so it adds nothing. Give more files, or set it to 0."}
 	}
 	return nil
+}
+
+// AgainstAdjusted returns the first of the subject's features that gives away later splits and dividends, or "".
+func (p *Plan) AgainstAdjusted() string {
+	checked := map[string]bool{}
+	for _, l := range p.subject.sources() {
+		key := fmt.Sprintf("%q %q", l.study.Features.Use, l.study.Features.Adjusted)
+		if checked[key] {
+			continue
+		}
+		checked[key] = true
+		if name := feature.AgainstAdjusted(l.study.Features, p.Frame); name != "" {
+			return name
+		}
+	}
+	return ""
 }
 
 // subject returns the contender that the study is about.

@@ -95,6 +95,7 @@ func hindsight(r *result.Result) string {
 
 var kinds = map[string]string{
 	"mlp": "a neural network", "ridge": "a linear model", "gbm": "decision trees", "rsi": "a classic rule that buys dips",
+	"without-text": "the same study, kept from the text",
 }
 
 // glossary says what the strategies' names stand for, unless the user chose them.

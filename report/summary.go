@@ -93,7 +93,7 @@ func provenance(r *result.Result) []note {
 	if c := r.Costs; c != nil {
 		add("Trading", "Orders fill at %s and cost %s bp (%s%%) of what is traded.", c.Fills, brief(c.BPS), brief(c.BPS/100))
 	}
-	return notes
+	return append(notes, textNotes(r.Text)...)
 }
 
 // title names the data in a few words.

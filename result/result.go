@@ -29,6 +29,7 @@ type Result struct {
 	Search      []Trial      `json:"search,omitempty"`
 	Diagnostics *Diagnostics `json:"diagnostics,omitempty"`
 	Panel       *Panel       `json:"panel,omitempty"`
+	Text        *Text        `json:"text,omitempty"`
 	Model       *Model       `json:"model,omitempty"`
 	Paths       *Paths       `json:"cpcv,omitempty"`
 	Windows     []Window     `json:"windows,omitempty"`

@@ -199,12 +199,12 @@ func (s *Study) vary(v Variant) error {
 		}
 		windows := []string{split.Expanding, split.Rolling}
 		switch table, _, _ := strings.Cut(key, "."); {
-		case table == "features", table == "label", table == "model", key == "split.train",
+		case table == "features", table == "label", table == "model", table == "text", key == "split.train",
 			table == "trade" && reflect.DeepEqual(costs, s.Trade.Costs) && key != "trade.cost_bps",
 			key == "split.kind" && slices.Contains(windows, kind) && slices.Contains(windows, s.Split.Kind):
 			return nil
 		}
 		return setting.Errorf(key, "this cannot be searched, since all trials share their data, costs, test dates, seed and verdict; "+
-			"search features, label, model, positions, split.train, or split.kind between expanding and rolling")
+			"search features, label, model, text, positions, split.train, or split.kind between expanding and rolling")
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/assay/assay/market/book"
 	"github.com/assay/assay/market/prepare"
 	"github.com/assay/assay/model"
+	"github.com/assay/assay/model/text"
 	"github.com/assay/assay/screen"
 	"github.com/assay/assay/split"
 	"github.com/assay/assay/trade"
@@ -25,6 +26,7 @@ type Study struct {
 	Features feature.Settings `toml:"features"`
 	Label    label.Settings   `toml:"label"`
 	Model    model.Settings   `toml:"model"`
+	Text     text.Settings    `toml:"text"`
 	Split    split.Settings   `toml:"split"`
 	Trade    trade.Settings   `toml:"trade"`
 	Book     book.Settings    `toml:"book"`
@@ -43,7 +45,7 @@ type Verdict struct {
 func Default(files ...string) Study {
 	s := Study{
 		Seed: 1, Features: feature.Defaults(), Label: label.Defaults(),
-		Model: model.Defaults(), Split: split.Defaults(), Trade: trade.Defaults(), Book: book.Defaults(),
+		Model: model.Defaults(), Text: text.Defaults(), Split: split.Defaults(), Trade: trade.Defaults(), Book: book.Defaults(),
 	}
 	s.Data.Files = files
 	return s
@@ -61,7 +63,7 @@ func (s Study) validateStages() error {
 		surrogates = setting.Between("verdict.surrogates", *n, 0, 100_000)
 	}
 	return cmp.Or(
-		s.Data.Validate(), s.Features.Validate(), s.Label.Validate(), s.Model.Validate(),
+		s.Data.Validate(), s.Features.Validate(), s.Label.Validate(), s.Model.Validate(), s.Text.Validate(),
 		s.Split.Validate(), s.Trade.Validate(), s.Book.Validate(), s.Screen.Validate(), surrogates,
 		setting.Between("verdict.declared", s.Verdict.Declared, 0, 1_000_000_000),
 	)

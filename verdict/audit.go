@@ -186,5 +186,12 @@ func perturbed(f *market.Frame, cut int) *market.Frame {
 			}
 		}
 	}
+	g.Text = slices.Clone(g.Text)
+	for i, item := range g.Text {
+		if g.BarFrom(item.Time) >= cut { // it says what an item of any other date did
+			other := f.Text[random.IntN(len(f.Text))]
+			g.Text[i].Words, g.Text[i].Vector = other.Words, other.Vector
+		}
+	}
 	return g
 }

@@ -17,7 +17,7 @@ type row struct {
 	tries [][]string
 }
 
-const cheap = "trade.cost_bps=1"
+const cheap, linear = "trade.cost_bps=1", "model.kind=ridge"
 
 func once(changes ...string) [][]string { return [][]string{changes} }
 
@@ -35,6 +35,12 @@ func planted(edge string, sharpe float64) synth.Settings {
 	return s
 }
 
+// written returns a market with headlines, which describe each bar's own return.
+func written(s synth.Settings) synth.Settings {
+	s.Text = true
+	return s
+}
+
 func rows() (list []row) {
 	for _, world := range synth.Worlds() {
 		list = append(list, row{world, 200, barren(world), once()})
@@ -49,6 +55,10 @@ func rows() (list []row) {
 		row{"search-20", 150, barren("garch"), once(
 			"search.label.horizon=[1,5]", "search.model.kind=[mlp,ridge]", "search.trade.gain=[2,5,10,20,50]")},
 		row{"tries-20", 400, barren("garch"), variants()},
+		row{"text", 400, written(barren("garch")), once(cheap, linear)},
+		row{"text-gjr", 200, written(barren("gjr")), once(cheap, linear)},
+		row{"text-slow", 200, written(barren("garch")), once(cheap, linear, "text.window=20", "text.luck=0.9", "label.horizon=5")},
+		row{"text-panel", 100, written(panel), once(cheap, linear)},
 
 		row{"ar-1.5", 60, planted("ar", 1.5), once(cheap)},
 		row{"ar-1.0", 200, planted("ar", 1), once(cheap)},
@@ -60,6 +70,9 @@ func rows() (list []row) {
 		row{"trend-1.0", 100, planted("trend", 1), once(cheap)},
 		row{"reversal-1.0", 100, planted("reversal", 1), once(cheap)},
 		row{"blend-1.0", 100, planted("blend", 1), once(cheap)},
+		row{"words-3.0", 30, written(planted("words", 3)), once(cheap, linear)},
+		row{"words-2.0", 30, written(planted("words", 2)), once(cheap, linear)},
+		row{"words-1.5", 30, written(planted("words", 1.5)), once(cheap, linear)},
 	)
 }
 

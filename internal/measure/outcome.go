@@ -28,6 +28,8 @@ func (y Yardstick) Outcome(r *result.Result, f *market.Frame, tested split.Range
 			r.Diagnostics.Forecast = withSample(forecast, out.Model)
 		} else if t.Name == pipeline.Ridge {
 			r.Margin = new(y.Margin(subject.Returns, t.Returns))
+		} else if t.Name == pipeline.WithoutText {
+			y.text(r, f, tested, out, t)
 		}
 	}
 	if len(out.Trials) > 1 {
@@ -56,7 +58,7 @@ func (y Yardstick) scored(f *market.Frame, t pipeline.Traded) (s result.Strategy
 
 func withSample(f *result.Forecast, m *pipeline.SavedModel) *result.Forecast {
 	if f != nil && m != nil {
-		f.Params, f.Rows = m.Model.Params(), m.Rows
+		f.Params, f.Rows = m.Model.Params()+m.Text.Params(), m.Rows
 		f.ByLabel, f.ByWindow = m.Rows/m.Horizon, m.Rows/max(m.Window, m.Horizon)
 	}
 	return f

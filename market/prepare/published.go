@@ -25,6 +25,9 @@ func parseClosing(text string) (*closing, error) {
 	clock, zone, zoned := strings.Cut(strings.TrimSpace(text), " ")
 	c := &closing{clock: market.Day}
 	var err error
+	if strings.Count(clock, ":") == 2 { // as TOML writes a time without quotes
+		clock = strings.TrimSuffix(clock, ":00")
+	}
 	if clock != "24:00" {
 		var t time.Time
 		t, err = time.Parse("15:04", clock)

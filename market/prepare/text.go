@@ -19,6 +19,9 @@ import (
 // maxWords keeps the terms that are made of all files' words within a few gigabytes.
 const maxWords = 512 << 20
 
+const readTheFuture = "A pretrained language model may have read the future: if it was trained on anything written after an item, " +
+	"its vector can hold what came next, and no test here can tell. Trust only the dates after its training ended."
+
 // TextFiles are the keys of the [data] table that bring in text.
 type TextFiles struct {
 	Text       []string `toml:"text,omitempty"        comment:"tables of dated headlines or filings, with or without a symbol, for the model to learn from"`
@@ -49,11 +52,17 @@ func (d *Data) addText(ctx context.Context, source timeline, s Settings) error {
 	if err != nil {
 		return fmt.Errorf("data.vectors: %w", err)
 	}
+	if vectors != nil {
+		d.Warnings = append(d.Warnings, readTheFuture)
+	}
 	for i := range vectors {
 		vectors[i].Words = "" // they only told the repeats
 	}
 	text := slices.Concat(words, vectors)
 	slices.SortStableFunc(text, func(a, b market.Item) int { return cmp.Compare(a.Time, b.Time) })
+	if last := text[len(text)-1].Time; d.Frame.Times[len(d.Frame.Times)-1]-last > storyLife {
+		d.Warnings = append(d.Warnings, "The text ends on "+market.Dates.Format(last)+", so later bars are scored as if nothing had been written.")
+	}
 	d.Frame = d.Frame.With()
 	d.Frame.Text = text
 	return d.Frame.Validate()
@@ -98,7 +107,7 @@ func (d *Data) readText(ctx context.Context, source timeline, s Settings, paths 
 		return nil, fmt.Errorf("the items run from %s to %s, and none falls among the bars from %s to %s",
 			market.Dates.Format(postings[0].written), market.Dates.Format(postings[len(postings)-1].written), d.Frame.When(0), d.Frame.When(len(d.Frame.Times)-1))
 	}
-	d.described = append(d.described, fmt.Sprintf("%s, less %d duplicates", few(accounts, 3), len(postings)-len(fresh)))
+	d.described = append(d.described, fmt.Sprintf("%s, duplicates removed: %d", few(accounts, 3), len(postings)-len(fresh)))
 	return text, nil
 }
 

@@ -13,6 +13,7 @@ type past struct {
 	volume float64    // the last volume's surprise
 	moves  [5]float64 // the last week of returns, newest first
 	trend  float64    // a slow average of returns
+	tone   float64    // of the bar's headlines
 }
 
 func (p *past) observe(move, volume float64) {
@@ -32,6 +33,7 @@ var edges = map[string]func(past) float64{
 	"trend":   func(p past) float64 { return p.trend },
 	"blend":   func(p past) float64 { return (p.move - p.moves[1] + p.volume + p.trend) / 2 }, // no one cause leads
 	"echo":    func(p past) float64 { return p.moves[3] },                                     // needs memory: the last bar says nothing of it
+	"words":   func(p past) float64 { return p.tone },
 	"reversal": func(p past) float64 {
 		sum := 0.0
 		for _, move := range p.moves {
@@ -50,10 +52,12 @@ func ownVariance(edge func(past) float64, shared float64) float64 {
 	const draws = 100_000
 	rng, sum := rand.New(rand.NewPCG(0, 0)), 0.0
 	var two [2]past
+	nextTone := tones(0, 0)
 	for range draws {
 		common := math.Sqrt(shared) * rng.NormFloat64()
 		for i := range two {
 			two[i].observe(common+math.Sqrt(1-shared)*rng.NormFloat64(), rng.NormFloat64())
+			two[i].tone = nextTone()
 		}
 		gap := edge(two[0]) - edge(two[1])
 		sum += gap * gap / 2

@@ -46,6 +46,7 @@ func simulate(s Settings, strength float64, common []shock, symbol uint64) []mar
 		columns = append(columns, market.Column{Name: name, Values: make([]float64, len(common))})
 	}
 	var known past
+	nextTone := tones(s.Seed, symbol)
 	v, price, activity := variance{level: 1, stormy: rng.IntN(2) == 0}, 100.0, 0.0
 	for i, all := range common {
 		own := drawShock(rng, w)
@@ -67,6 +68,7 @@ func simulate(s Settings, strength float64, common []shock, symbol uint64) []mar
 
 		v.observe(w, gap+session, rng)
 		known.observe(gap+session, surprise)
+		known.tone = nextTone()
 	}
 	return columns
 }

@@ -28,6 +28,7 @@ type Settings struct {
 	Interval time.Duration // a day gives a stock's calendar; shorter bars trade round the clock
 	Symbols  int
 	Ragged   bool // symbols list late, delist and miss bars
+	Text     bool // with headlines, which describe each bar, and foretell the next only under the edge "words"
 	Seed     uint64
 }
 
@@ -53,6 +54,8 @@ func (s Settings) validate() error {
 		return setting.Errorf("interval", "%v does not divide a day; use one such as 1d, 1h or 5m", s.Interval)
 	case s.bars() < 2:
 		return setting.Errorf("years", "a market needs at least 2 bars")
+	case s.Text && s.bars()*s.Symbols > maxCells/20:
+		return setting.Errorf("text", "headlines are written for at most %d bars in all", maxCells/20)
 	case s.bars()*s.Symbols > maxCells:
 		return setting.Errorf("bars", "%d bars of %d symbols pass the limit of %d in all", s.bars(), s.Symbols, maxCells)
 	}
@@ -83,6 +86,9 @@ func Market(s Settings) (*market.Frame, error) {
 		series[i] = market.Series{Symbol: name, Times: times, Columns: simulate(s, strength, common, uint64(i))}
 	}
 	f, err := market.New(stamp, series...)
+	if err == nil && s.Text {
+		f.Text = headlines(f, s.Seed)
+	}
 	if err != nil || !s.Ragged {
 		return f, err
 	}

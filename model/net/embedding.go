@@ -54,7 +54,7 @@ func (m *Model) validateNames() error {
 		return fmt.Errorf("the network has %d embeddings, and names for %d", len(m.Spec.Embeddings), len(m.Names))
 	}
 	for k, e := range m.Spec.Embeddings {
-		if e.Name != symbols && e.Name != sectors || len(m.Names[k]) != e.Count-1 || !slices.IsSorted(m.Names[k]) {
+		if e.Name != symbols && e.Name != sectors || e.Bag != 0 || len(m.Names[k]) != e.Count-1 || !slices.IsSorted(m.Names[k]) {
 			return fmt.Errorf("the names of the %q embedding do not fit its %d vectors", e.Name, e.Count)
 		}
 	}
