@@ -3,7 +3,6 @@ package assay
 import (
 	"context"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,7 +49,7 @@ func (j *job) predict(ctx context.Context) (*result.Prediction, error) {
 		warnings = append(warnings, laterTries(later))
 	}
 	subject := out.Strategies[0]
-	return prediction(out.Model, p.Frame, subject.Score, subject.Run, append(warnings, p.Warnings...)), nil
+	return prediction(out.Model, p.Frame, subject.Score, &subject.Standing(p.Frame).Account, append(warnings, p.Warnings...)), nil
 }
 
 // ReadModel reads a model.json, given it or the folder that holds it.
@@ -71,8 +70,8 @@ func ReadModel(path string) (*pipeline.SavedModel, error) {
 }
 
 // PredictWith is [Predict] for a saved model. Of the study it reads only the
-// data settings. The weights are those of an account that has followed the
-// model since its training ended.
+// data settings. The weights are those of an account that goes on, with this
+// model, from where its backtest ended.
 func PredictWith(ctx context.Context, m *pipeline.SavedModel, s study.Study, o Options) (*result.Prediction, error) {
 	own, err := study.Parse(m.Study)
 	if err != nil {
@@ -96,31 +95,51 @@ func PredictWith(ctx context.Context, m *pipeline.SavedModel, s study.Study, o O
 	if err := m.Suits(f); err != nil {
 		return nil, err
 	}
-	bars := split.Range{To: len(f.Times)}
-	switch from, to := m.Trained(f); {
-	case to == bars.To:
+	switch _, to := m.Trained(f); {
+	case to == len(f.Times):
 		warnings = append(warnings, fmt.Sprintf("The model learned from bars up to %s, so this signal is in sample.", m.TrainedTo))
-	case from == 0 && to == 0 && len(f.Times) < settledBars+m.Window:
+	case to == 0 && len(f.Times) < settledBars+m.Window:
 		warnings = append(warnings, "Moving averages remember their start, so on so few bars the score differs a little from the backtest's; give the whole history.")
-	case to > 0: // its own window starts once the last label is known
-		bars.From = min(to+m.Horizon, bars.To-1)
 	}
-	warnings = append(warnings, fmt.Sprintf("A weight depends on the position held. These assume an account that was flat before %s and has followed this model since, "+
-		"with no refit; for the backtest's own, give its study in place of the model.", f.When(bars.From)))
+	r, err := follow(m, f, warnings)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(r.Signals, func(s result.Signal) bool { return s.Score.Defined() }) {
+		return nil, fmt.Errorf("no symbol has its features defined on its last bar: each needs %d bars, with none of their values missing; see them with `assay features`", m.Window+1)
+	}
+	return r, nil
+}
+
+// follow trades a saved model up to the last bar of f, and gives its signals there.
+func follow(m *pipeline.SavedModel, f *market.Frame, warnings []string) (*result.Prediction, error) {
 	scorer, err := m.Scorer()
 	if err != nil {
 		return nil, err
+	}
+	var account *trade.Account
+	bars := split.Range{To: len(f.Times)}
+	if m.Standing != nil {
+		account, bars.From = m.Standing.Resume(f)
+	}
+	if _, to := m.Trained(f); account == nil && to > 0 && to < bars.To { // its own window starts once the last label is known
+		bars.From = min(to+m.Horizon, bars.To-1)
 	}
 	scores, err := scorer.Score(f, bars)
 	if err != nil {
 		return nil, err
 	}
-	run := trade.Backtest(scores.Frame, scores.Policy, scores.Signals, scores.Trade, bars.From, bars.To)
-	r := prediction(m, f, scores.Score, run, warnings)
-	if !slices.ContainsFunc(r.Signals, func(s result.Signal) bool { return s.Score.Defined() }) {
-		return nil, fmt.Errorf("no symbol has its features defined on its last bar: each needs %d bars, with none of their values missing; see them with `assay features`", m.Window+1)
+	next := bars.From + 1
+	if account == nil {
+		account, next = trade.NewAccount(f.Symbols, scores.Trade), bars.From
+		account.Bar = next
+		warnings = append(warnings, fmt.Sprintf("A weight depends on the position held, and the model's file has none for these bars. "+
+			"These assume an account that was flat before %s and has followed the model since.", f.When(next)))
 	}
-	return r, nil
+	for bar := next; bar < bars.To; bar++ {
+		account.Step(f.Times[bar], trade.Quotes(scores.Frame, scores.Signals, bar), scores.Policy)
+	}
+	return prediction(m, f, scores.Score, account, warnings), nil
 }
 
 // settledBars is how long the slowest average of the default features takes to forget its start.
@@ -148,15 +167,12 @@ func ageText(age time.Duration) string {
 }
 
 // prediction gives the signal of each symbol's last bar.
-func prediction(m *pipeline.SavedModel, f *market.Frame, scores []float64, run *trade.Run, warnings []string) *result.Prediction {
+func prediction(m *pipeline.SavedModel, f *market.Frame, scores []float64, account *trade.Account, warnings []string) *result.Prediction {
 	r := &result.Prediction{Format: result.Format, Command: "predict", Verdict: m.Verdict, Model: m.Fitted(), Warnings: append([]string{}, warnings...)}
 	behind := 0
 	for s, symbol := range f.Symbols {
 		cell := f.Starts[s+1] - 1
-		bar, weight := int(f.Bars[cell]), run.Target[cell]
-		if math.IsNaN(weight) { // its bars ended before trading began
-			weight = 0
-		}
+		bar, weight := int(f.Bars[cell]), account.Positions[s].Target
 		if bar < len(f.Times)-1 {
 			behind++
 		}
@@ -165,7 +181,7 @@ func prediction(m *pipeline.SavedModel, f *market.Frame, scores []float64, run *
 	if behind > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("The last bar is missing for %s; the signal is then that of an earlier one.", report.Plural(behind, "symbol")))
 	}
-	if run.RuinedAt >= 0 {
+	if account.Ruined {
 		r.Warnings = append(r.Warnings, "The strategy lost everything on these bars, and so holds nothing.")
 	}
 	return r

@@ -150,11 +150,12 @@ func (b *book) flatten(bar int) error {
 	return b.recordOrders(before, opinion{Bar: bar})
 }
 
-// recordOrders records each target that has changed.
+// recordOrders records each target that has changed, or that a rebalance restores.
 func (b *book) recordOrders(before []float64, said opinion) error {
 	var rows [][]any
 	for s, weight := range b.targets() {
-		if weight == before[s] {
+		p := &b.Trader.Positions[s]
+		if restored := p.Pending && weight != 0 && p.LastBar == said.Bar; weight == before[s] && !restored {
 			continue
 		}
 		order := result.Signal{Symbol: b.Symbols[s], Time: b.history.When(said.Bar), Score: result.Undefined(), Weight: result.Number(weight)}

@@ -74,11 +74,10 @@ var kinds = map[string]kind{
 		rowBytes: func(int) int { return 16 },
 	},
 	"rule": ruleKind(rule.Custom, nil),
-	"rsi":  ruleKind(rule.RSI, func(s *study.Study) { s.Trade.StopLoss = cmp.Or(s.Trade.StopLoss, 0.05) }),
+	"rsi":  ruleKind(rule.RSI, func(s *study.Study) { s.Trade.StopLoss = cmp.Or(s.Trade.StopLoss, new(0.05)) }),
 	"momentum": ruleKind(rule.Momentum, func(s *study.Study) {
-		if monthly(s); !s.Trade.Ranks() {
-			s.Trade.Portfolio = trade.Quantile
-		}
+		monthly(s)
+		s.Trade.Portfolio = cmp.Or(s.Trade.Portfolio, trade.Quantile)
 	}),
 	"dual-momentum": ruleKind(rule.DualMomentum, func(s *study.Study) {
 		monthly(s)
@@ -95,11 +94,7 @@ func ruleKind(expression func(model.Settings) (string, error), adapt func(*study
 }
 
 // monthly slows a rule to its usual pace, unless the study sets another.
-func monthly(s *study.Study) {
-	if s.Trade.Rebalance == trade.Defaults().Rebalance {
-		s.Trade.Rebalance = "monthly"
-	}
-}
+func monthly(s *study.Study) { s.Trade.Rebalance = cmp.Or(s.Trade.Rebalance, "monthly") }
 
 // resolve returns a study's kind, and the study as that kind will run it. A
 // rule's expression is then its only feature, and a primary rule's the last.

@@ -34,8 +34,8 @@ func PriceScores(f *market.Frame, scores []float64, s study.Study, bars split.Ra
 	volatility := feature.Volatility(f)
 	fc := given(scores, volatility)
 	fc.outcome = label.Make(f, volatility, nil, s.Label).Outcome
-	if len(f.Symbols) > 1 && !s.Trade.Ranks() {
-		s.Trade.Portfolio = trade.Quantile
+	if len(f.Symbols) > 1 {
+		s.Trade.Portfolio = cmp.Or(s.Trade.Portfolio, trade.Quantile)
 	}
 	fc.signals.Score = market.Missing(len(scores))
 	for c, score := range scores {

@@ -9,6 +9,7 @@ import (
 	"github.com/assay/assay/internal/near"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/synth"
+	"github.com/assay/assay/trade"
 )
 
 // In this market a move carries on after high volume and reverses after low, so
@@ -76,7 +77,7 @@ func TestAMistakeInARuleIsShownAsItWasTyped(t *testing.T) {
 	}
 }
 
-func TestAFigureAgainstAnAdjustedCloseIsWarnedOf(t *testing.T) {
+func TestAFigureAgainstAnAdjustedCloseIsFound(t *testing.T) {
 	f := generated(t, nil)
 	small := slices.Repeat([]float64{0.01}, f.Cells())
 	f = f.With(market.Column{Name: "eps", Values: small}, market.Column{Name: market.RawClose, Values: small})
@@ -85,8 +86,29 @@ func TestAFigureAgainstAnAdjustedCloseIsWarnedOf(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if strings.Contains(strings.Join(p.Warnings, ""), "use raw_close") != want {
-			t.Errorf("eps / %s: %q", price, p.Warnings)
+		if found := p.AgainstAdjusted(); (found != "") != want {
+			t.Errorf("eps / %s: %q", price, found)
 		}
+	}
+}
+
+func TestARuleFollowsAKeyThatIsSetToItsUsualValue(t *testing.T) {
+	f := generated(t, func(s *synth.Settings) { s.Edge, s.Symbols = "none", 5 })
+	stopped := func(sets ...string) bool {
+		_, out := run(t, f, 0, append(sets, "model.kind=rsi")...)
+		return slices.ContainsFunc(out.Strategies[0].Trades, func(trip trade.Trade) bool { return trip.Reason == trade.StopLoss })
+	}
+	if !stopped() || stopped("trade.stop_loss=0") {
+		t.Error("rsi should have a stop unless it is set to 0")
+	}
+	momentum := func(sets ...string) *trade.Run {
+		_, out := run(t, f, 0, append(sets, "model.kind=momentum")...)
+		return out.Strategies[0].Run
+	}
+	if usual, often := momentum(), momentum("trade.rebalance=1"); len(often.Trades) <= len(usual.Trades) {
+		t.Errorf("%d trades when ranking on every bar, and %d by default", len(often.Trades), len(usual.Trades))
+	}
+	if !slices.ContainsFunc(momentum("trade.portfolio=each").Target, func(w float64) bool { return w > 0 && w < 0.2 }) {
+		t.Error("momentum ranked the symbols, though each was to follow its own score")
 	}
 }

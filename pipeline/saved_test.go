@@ -91,6 +91,9 @@ func TestAReloadedModelScoresAsItsBacktestDid(t *testing.T) {
 		}
 		alone, err := p.Refits().Fit(t.Context(), p.Study, f, 1)
 		var again bytes.Buffer
+		if err == nil {
+			alone.Standing = out.Model.Standing // only a backtest has one
+		}
 		if err != nil || alone.Write(&again) != nil || !bytes.Equal(again.Bytes(), file) {
 			t.Errorf("%s: fitting only the last window gives another model (%v)", name, err)
 		}

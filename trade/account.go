@@ -36,7 +36,7 @@ type Position struct {
 	Unsized       float64 // its Share before [Managed] sized it
 	Period        int     // of the last scheduled decision that it took part in
 	Target        float64 // the weight wanted: Stance times Share, or 0 if that is ruled out
-	Pending       bool    // Target has changed, and will be traded at the symbol's next bar
+	Pending       bool    // Target has changed or is to be restored, and is traded at the symbol's next bar
 	Stopped       bool    // a stop or profit target was hit, and Stance has not left that side since
 
 	Cost   float64 // of trading, as a fraction of the value traded
@@ -140,7 +140,7 @@ func (a *Account) place(o Order) {
 	}
 	p.Stopped = p.Stopped && sameSide(o.Stance, p.Stance)
 	p.Stance, p.Share = o.Stance, o.Share
-	if target != p.Target && !p.Stopped {
+	if (target != p.Target || o.Reset && target != 0) && !p.Stopped {
 		p.Target, p.Pending = target, true
 	}
 }

@@ -25,16 +25,17 @@ type Run struct {
 	RuinedAt int       // the bar on which equity reached 0, or -1
 	Warnings []string
 
-	from   int
-	borrow float64
-	shares []float64  // each cell's Position.Share; nil for a lone symbol whose share is always the whole
-	last   []Position // as they stood when trading ended
+	account *Account
+	from    int
+	borrow  float64
+	shares  []float64  // each cell's Position.Share; nil for a lone symbol whose share is always the whole
+	last    []Position // as they stood when trading ended
 }
 
 // Backtest steps an account through bars from to to-1 of f. It starts flat,
 // with an equity of 1, at the close of bar from. The decision at the last bar
 // is recorded in Target but never filled. Given the same settings, Target as
-// the scores of [Weights] repeats the run.
+// the scores of [Weights], on the same schedule, repeats the run.
 func Backtest(f *market.Frame, p Policy, signals Signals, s Settings, from, to int) *Run {
 	from, to = max(from, 0), min(to, len(f.Times))
 	r := &Run{
@@ -45,7 +46,7 @@ func Backtest(f *market.Frame, p Policy, signals Signals, s Settings, from, to i
 		r.shares = make([]float64, f.Cells())
 	}
 	a, tape := NewAccount(f.Symbols, s), newTape(f, signals, from)
-	a.Bar, r.last = from, a.Positions
+	a.Bar, r.last, r.account = from, a.Positions, a
 	away := 0.0 // the value of the positions in symbols that will be back
 	for a.Bar < to {
 		next := min(tape.advance(a.Bar), to)

@@ -39,7 +39,7 @@ func TestStops(t *testing.T) {
 		"no open, and a gap":         {1, .05, 0, []bar{flat(100), {nan, 91, 86, 90}}, 90, StopLoss},
 		"a range before the fill":    {1, .05, 0, []bar{{nan, 101, 80, 100}}, 100, StillOpen},
 	} {
-		s := Settings{Short: true, StopLoss: c.stop, TakeProfit: c.target}
+		s := Settings{Short: true, StopLoss: new(c.stop), TakeProfit: c.target}
 		r := whole(frameOf(t, append([]bar{flat(100)}, c.bars...)), Weights(), s, c.side)
 		if len(r.Trades) != 1 || r.Trades[0].Reason != c.why || r.Trades[0].ExitBar != len(c.bars) {
 			t.Errorf("%s: trades = %+v", name, r.Trades)
@@ -50,14 +50,14 @@ func TestStops(t *testing.T) {
 }
 
 func TestStoppedSymbolWaitsForItsSignalToLeave(t *testing.T) {
-	f, s := frameOf(t, closes(100, 100, 90, 90, 90, 90, 90, 90)), Settings{Short: true, StopLoss: .05, Gain: 5}
+	f, s := frameOf(t, closes(100, 100, 90, 90, 90, 90, 90, 90)), Settings{Short: true, StopLoss: new(.05), Gain: 5}
 	near(t, "flat first", whole(f, Sides(s), s, 1, 1, 1, .5, nan, 0, 1).Target, 1, 1, 0, 0, 0, 0, 1, 1)
 	near(t, "reversed", whole(f, Sides(s), s, 1, 1, -1).Target, 1, 1, -1, -1, -1, -1, -1, -1)
 	near(t, "forecasts", whole(f, CostAware(s), s, .1, .1, .1, .01, .2, -.1, .1).Target, .5, .5, 0, 0, 0, -.5, .5, .5)
 }
 
 func TestStopsFollowTheAveragePricePaid(t *testing.T) {
-	s := Settings{StopLoss: .1}
+	s := Settings{StopLoss: new(.1)}
 	bars := []bar{flat(100), flat(100), flat(150), {150, 150, 50, 60}}
 	// 0.005 shares at 100 grow to 1.25/150 at 150, for 1 in all: 120 each.
 	added := whole(frameOf(t, bars), Weights(), s, .5, 1).Trades[0]
@@ -169,7 +169,7 @@ func TestValidate(t *testing.T) {
 		t.Error(err)
 	}
 	for key, s := range map[string]Settings{
-		"trade.cost_bps": {Costs: Costs{CostBps: nan}, Gain: 5}, "trade.stop_loss": {StopLoss: 5, Gain: 5},
+		"trade.cost_bps": {Costs: Costs{CostBps: nan}, Gain: 5}, "trade.stop_loss": {StopLoss: new(5.0), Gain: 5},
 		"trade.take_profit": {TakeProfit: -1, Gain: 5}, "trade.gain": {},
 	} {
 		if err, ok := errors.AsType[*setting.Error](s.Validate()); !ok || err.Key != key {

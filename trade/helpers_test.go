@@ -120,7 +120,7 @@ func forScenarios(t *testing.T, check func(s scenario)) {
 		}
 		f, maybe := frameOf(t, symbols...), func(v float64) float64 { return v * float64(random.IntN(2)) }
 		s := scenario{frame: f, from: random.IntN(1 + len(f.Times)/4), to: len(f.Times) - random.IntN(1+len(f.Times)/4)}
-		s.settings = Settings{Costs: Costs{CostBps: maybe(20)}, Short: random.IntN(4) > 0, StopLoss: maybe(0.06), TakeProfit: maybe(0.09), Gain: 1}
+		s.settings = Settings{Costs: Costs{CostBps: maybe(20)}, Short: random.IntN(4) > 0, StopLoss: new(maybe(0.06)), TakeProfit: maybe(0.09), Gain: 1}
 		s.policy = []Policy{CostAware(s.settings), Sides(s.settings), Weights()}[seed%3]
 		size := 0.5 + maybe(3)
 		for range f.Cells() {

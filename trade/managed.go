@@ -9,6 +9,7 @@ import (
 
 // Managed returns a policy that takes p's stances, but only on the settings'
 // rebalancing schedule, and sized by their sizing, volatility target and cap on leverage.
+// A scheduled decision also trades drifted weights back to their targets.
 func Managed(p Policy, s Settings) Policy {
 	period, _ := scheduleOf(s.Rebalance) // Validate has checked it
 	if period == nil && s.Sizing != InverseVolatility && s.TargetVolatility == 0 && s.MaxLeverage == 0 {
@@ -56,6 +57,7 @@ func (m *managed) Decide(orders []Order, now market.Time, quotes []Quote, a *Acc
 	}
 	for _, o := range wanted {
 		o.Share *= scale
+		o.Reset = m.period != nil && o.Stance*o.Share != 0
 		orders = a.Positions[o.Symbol].amend(orders, o)
 	}
 	a.Memory.Started = a.Memory.Started || len(orders) > 0
@@ -74,7 +76,8 @@ func (m *managed) wanted(now market.Time, quotes []Quote, a *Account) []Order {
 	changes := m.stances.Decide(nil, now, quotes, a)
 	for i := range quotes {
 		p := &a.Positions[quotes[i].Symbol]
-		if wanted[i] = (Order{quotes[i].Symbol, p.Stance, p.Share}); len(changes) > 0 && changes[0].Symbol == quotes[i].Symbol {
+		wanted[i] = Order{Symbol: quotes[i].Symbol, Stance: p.Stance, Share: p.Share}
+		if len(changes) > 0 && changes[0].Symbol == quotes[i].Symbol {
 			wanted[i], changes = changes[0], changes[1:]
 		}
 		p.Share, p.Unsized = sized[i], wanted[i].Share

@@ -48,7 +48,7 @@ func (n *naive) hold(h *holding, shares, price float64) {
 // exitBetween leaves a position if a level lies in or beyond a range of prices.
 func (n *naive) exitBetween(h *holding, low, high, otherwise float64) {
 	side := sign(h.shares)
-	for _, move := range []float64{-n.StopLoss, n.TakeProfit} {
+	for _, move := range []float64{-n.stopLoss(), n.TakeProfit} {
 		level := h.paid * (1 + side*move)
 		if side*move < 0 && low <= level || side*move > 0 && high >= level {
 			if level < low || level > high {

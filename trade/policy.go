@@ -23,6 +23,7 @@ type Order struct {
 	Symbol int
 	Stance float64 // how much of its share to hold; negative is short
 	Share  float64 // the part of the account that is set aside for the symbol
+	Reset  bool    // trade back to the target even if it is unchanged, since prices have moved the weight
 }
 
 // Policy decides what to hold.
@@ -72,7 +73,7 @@ func (c *costAware) Decide(orders []Order, _ market.Time, quotes []Quote, a *Acc
 		} else if high := c.gain * (q.Score + band); stance > high {
 			stance = high
 		}
-		orders = p.amend(orders, Order{q.Symbol, clip(stance, c.lowest), a.equalShare(p)})
+		orders = p.amend(orders, Order{Symbol: q.Symbol, Stance: clip(stance, c.lowest), Share: a.equalShare(p)})
 	}
 	return orders
 }
@@ -83,7 +84,7 @@ func (s *sides) Decide(orders []Order, _ market.Time, quotes []Quote, a *Account
 	for i := range quotes {
 		q := &quotes[i]
 		p := &a.Positions[q.Symbol]
-		orders = p.amend(orders, Order{q.Symbol, clip(p.stanceFor(q), s.lowest), a.equalShare(p)})
+		orders = p.amend(orders, Order{Symbol: q.Symbol, Stance: clip(p.stanceFor(q), s.lowest), Share: a.equalShare(p)})
 	}
 	return orders
 }
@@ -94,7 +95,7 @@ func (weights) Decide(orders []Order, _ market.Time, quotes []Quote, a *Account)
 	for i := range quotes {
 		q := &quotes[i]
 		p := &a.Positions[q.Symbol]
-		orders = p.amend(orders, Order{q.Symbol, p.stanceFor(q), 1})
+		orders = p.amend(orders, Order{Symbol: q.Symbol, Stance: p.stanceFor(q), Share: 1})
 	}
 	return orders
 }
@@ -117,9 +118,9 @@ func (p *Position) stanceFor(q *Quote) float64 {
 	return q.Score
 }
 
-// amend appends the order unless it repeats the last one.
+// amend appends the order unless it would change nothing.
 func (p *Position) amend(orders []Order, o Order) []Order {
-	if o.Stance == p.Stance && o.Share == p.Share {
+	if o.Stance == p.Stance && o.Share == p.Share && !o.Reset {
 		return orders
 	}
 	return append(orders, o)

@@ -105,7 +105,7 @@ func TestTrailingAndATRStops(t *testing.T) {
 		"trailing short": {func(s *Settings) { s.TrailingStop = .1 }, -1, [][4]float64{{100, 101, 80, 82}, {82, 90, 81, 89}}, 88},
 		"trailing gap":   {func(s *Settings) { s.TrailingStop = .1 }, 1, [][4]float64{{100, 120, 99, 118}, {101, 103, 100, 102}}, 101},
 		"atr":            {func(s *Settings) { s.ATRStop = 2 }, 1, [][4]float64{{100, 130, 95, 100}, {100, 101, 90, 91}}, 92},
-		"the nearest":    {func(s *Settings) { s.ATRStop, s.StopLoss = 2, .03 }, 1, [][4]float64{{100, 101, 90, 91}}, 97},
+		"the nearest":    {func(s *Settings) { s.ATRStop, s.StopLoss = 2, new(.03) }, 1, [][4]float64{{100, 101, 90, 91}}, 97},
 	} {
 		d := newDesk("A", Sides, c.change)
 		d.step(bar(100, 102, 98, 100, 0))
@@ -143,4 +143,36 @@ func TestVolatilityTargeting(t *testing.T) {
 	run := Backtest(f, Managed(Sides(s), s), Signals{Score: slices.Repeat([]float64{1}, f.Cells())}, s, 0, len(f.Times))
 	approx.Equal(t, "volatility", stats.SD(run.Returns[30:])*math.Sqrt(252), 0.1, 0.015)
 	approx.Equal(t, "timing ratio", run.TimingRatio(f, 252), 0.0, 0)
+}
+
+func TestAScheduledRebalanceRestoresDriftedWeights(t *testing.T) {
+	// A doubles on bar 2, which leaves it two thirds of the account, and again on bar 5.
+	f := frameOf(t, closes(10, 10, 20, 20, 20, 40), closes(10, 10, 10, 10, 10, 10))
+	for schedule, last := range map[string]float64{"": 2. / 3, "1": 2. / 3, "3": 0.5, "daily": 0.5} {
+		s := free
+		s.Rebalance = schedule
+		run := whole(f, Managed(Sides(s), s), s, ones(f.Cells())...)
+		near(t, "rebalance = "+schedule, run.Returns, 0, 0.5, 0, 0, last)
+	}
+}
+
+func TestARebalanceLeavesAStoppedPositionFlat(t *testing.T) {
+	f, s := frameOf(t, closes(100, 100, 90, 90, 90, 120)), Settings{StopLoss: new(.05), Rebalance: "daily"}
+	near(t, "returns", whole(f, Managed(Sides(s), s), s, ones(f.Cells())...).Returns, 0, -0.1, 0, 0, 0)
+}
+
+func TestAnAccountResumesOnBarsThatALaterSplitRescaled(t *testing.T) {
+	s := Settings{StopLoss: new(.1)}
+	before := frameOf(t, closes(100, 100, 96))
+	standing := whole(before, Sides(s), s, 1).Standing(before)
+	after := frameOf(t, closes(25, 25, 24, 23, 22))
+	a, bar := standing.Resume(after)
+	for _, want := range [][]float64{{0.92, 1}, {0.88, 0}} {
+		bar++
+		a.Step(after.Times[bar], Quotes(after, Signals{}, bar), Sides(s))
+		near(t, "equity and target", []float64{a.Equity, a.Positions[0].Target}, want...)
+	}
+	if a, _ := standing.Resume(frameOf(t, closes(25, 25))); a != nil {
+		t.Error("it resumed on bars that end before it does")
+	}
 }

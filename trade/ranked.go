@@ -41,7 +41,7 @@ func (r *ranked) Decide(orders []Order, _ market.Time, quotes []Quote, a *Accoun
 		if p.Listed {
 			share = 1 / float64(slots*sides)
 		}
-		orders = p.amend(orders, Order{quotes[i].Symbol, stances[i], share})
+		orders = p.amend(orders, Order{Symbol: quotes[i].Symbol, Stance: stances[i], Share: share})
 	}
 	return orders
 }

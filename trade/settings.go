@@ -28,18 +28,18 @@ type Settings struct {
 	Short bool    `toml:"short" comment:"false for long only"`
 	Gain  float64 `toml:"gain"  comment:"position taken for each unit of forecast; 5 is fully invested at 0.2 standard deviations"`
 
-	StopLoss     float64 `toml:"stop_loss"     comment:"exit after losing this fraction of the entry price; 0 for none"`
-	TakeProfit   float64 `toml:"take_profit"   comment:"exit after gaining this fraction of the entry price; 0 for none"`
-	TrailingStop float64 `toml:"trailing_stop" comment:"exit this fraction short of the best price since entry; 0 for none"`
-	ATRStop      float64 `toml:"atr_stop"      comment:"exit after losing this many 14-bar average true ranges, as of the entry; 0 for none"`
+	StopLoss     *float64 `toml:"stop_loss,omitempty" comment:"exit after losing this fraction of the entry price; 0 for none; left out, none, or 0.05 for rsi"`
+	TakeProfit   float64  `toml:"take_profit"   comment:"exit after gaining this fraction of the entry price; 0 for none"`
+	TrailingStop float64  `toml:"trailing_stop" comment:"exit this fraction short of the best price since entry; 0 for none"`
+	ATRStop      float64  `toml:"atr_stop"      comment:"exit after losing this many 14-bar average true ranges, as of the entry; 0 for none"`
 
-	Portfolio        string   `toml:"portfolio"         comment:"each (every symbol follows its own score), or quantile or top (by rank)"`
+	Portfolio        string   `toml:"portfolio"         comment:"each (every symbol follows its own score), or quantile or top (by rank); empty for each, or quantile for momentum"`
 	Quantile         float64  `toml:"quantile"          comment:"for quantile: the share of the symbols on each side"`
 	Top              int      `toml:"top"               comment:"for top: the number of symbols on each side"`
 	MinScore         *float64 `toml:"min_score" comment:"by rank, buy only scores from this up, and sell only those from its negative down"`
 	Buffer           float64  `toml:"buffer"            comment:"keep a holding until its rank is this much past the cut: 0.5 keeps a top 10 until it leaves the top 15"`
 	Sizing           string   `toml:"sizing"            comment:"equal or inverse-volatility"`
-	Rebalance        string   `toml:"rebalance"         comment:"decide every so many bars, or daily, weekly, monthly, quarterly or yearly"`
+	Rebalance        string   `toml:"rebalance"         comment:"decide, and restore drifted weights, every 2 or more bars, or daily, weekly, monthly, quarterly or yearly; 1 for no schedule; empty for none, or monthly for momentum"`
 	TargetVolatility float64  `toml:"target_volatility" comment:"scale positions towards this annual volatility, such as 0.1; 0 for no scaling"`
 	MaxLeverage      float64  `toml:"max_leverage"      comment:"cap on long plus short weights; 0 for no cap"`
 }
@@ -52,11 +52,12 @@ type Costs struct {
 	CashRate      float64            `toml:"cash_rate"       comment:"annual interest that cash earns and borrowed cash pays"`
 }
 
-// Defaults returns long and short trading at 5 basis points, without stops.
+// Defaults returns long and short trading at 5 basis points, without stops. The stop-loss,
+// the portfolio and the schedule are left unset, for a rule to fill in with its own.
 func Defaults() Settings {
 	return Settings{
 		Costs: Costs{CostBps: 5}, Short: true, Gain: 5,
-		Portfolio: Each, Quantile: 0.2, Top: 10, Sizing: Equal, Rebalance: "1",
+		Quantile: 0.2, Top: 10, Sizing: Equal,
 	}
 }
 
@@ -65,12 +66,12 @@ func (s Settings) Validate() error {
 	_, err := scheduleOf(s.Rebalance)
 	return cmp.Or(
 		s.validate(),
-		fraction("trade.stop_loss", s.StopLoss),
+		fraction("trade.stop_loss", s.stopLoss()),
 		setting.Between("trade.take_profit", s.TakeProfit, 0, 100),
 		fraction("trade.trailing_stop", s.TrailingStop),
 		setting.Between("trade.atr_stop", s.ATRStop, 0, 1000),
 		setting.Between("trade.gain", s.Gain, 0.001, 1e6),
-		setting.OneOf("trade.portfolio", s.Portfolio, Each, Quantile, Top),
+		setting.OneOf("trade.portfolio", cmp.Or(s.Portfolio, Each), Each, Quantile, Top),
 		setting.Between("trade.quantile", s.Quantile, 0.0001, 0.5),
 		setting.Between("trade.top", s.Top, 1, 100_000),
 		setting.Between("trade.buffer", s.Buffer, 0, 100),
@@ -140,4 +141,11 @@ func (c Costs) of(symbols []string) []float64 {
 
 func (c *Costs) accrues() bool { return c.BorrowRate != 0 || c.CashRate != 0 }
 
-func (s *Settings) stops() bool { return s.StopLoss+s.TakeProfit+s.TrailingStop+s.ATRStop > 0 }
+func (s *Settings) stopLoss() float64 {
+	if s.StopLoss == nil {
+		return 0
+	}
+	return *s.StopLoss
+}
+
+func (s *Settings) stops() bool { return s.stopLoss()+s.TakeProfit+s.TrailingStop+s.ATRStop > 0 }

@@ -21,8 +21,8 @@ func (s *Settings) reached(p *Position, price float64) (why Reason, level float6
 // floor returns the gain at which the nearest of a position's stops lies.
 func (s *Settings) floor(p *Position, unit float64) float64 {
 	floor := math.Inf(-1)
-	if s.StopLoss > 0 {
-		floor = -s.StopLoss
+	if loss := s.stopLoss(); loss > 0 {
+		floor = -loss
 	}
 	if s.ATRStop > 0 && p.EntryRange > 0 {
 		floor = max(floor, -s.ATRStop*p.EntryRange/p.Basis)

@@ -38,7 +38,7 @@ func TestTimingSumsSymbolsAtTheirOwnDecisions(t *testing.T) {
 }
 
 func TestTimingCountsWhatAStoppedPositionEarned(t *testing.T) {
-	s := Settings{Costs: Costs{CostBps: 100}, StopLoss: .05}
+	s := Settings{Costs: Costs{CostBps: 100}, StopLoss: new(.05)}
 	for name, c := range map[string]struct {
 		third bar
 		want  []float64
@@ -62,7 +62,7 @@ func TestRuinIsNotTiming(t *testing.T) {
 
 func TestAConstantStanceHasNoTiming(t *testing.T) {
 	forScenarios(t, func(s scenario) {
-		s.settings.StopLoss, s.settings.TakeProfit = 0, 0
+		s.settings.StopLoss, s.settings.TakeProfit = nil, 0
 		for _, stance := range []float64{1, .7, -1} {
 			for cell := range s.signals.Score {
 				s.signals.Score[cell] = stance
@@ -89,7 +89,7 @@ func TestAChangeOfShareIsNotTiming(t *testing.T) {
 func TestTimingSeesWhatTheAccountEarned(t *testing.T) {
 	forScenarios(t, func(s scenario) {
 		s.frame = s.frame.Filter(func(symbol, _ int) bool { return symbol == 0 })
-		f, settings := s.frame, Settings{StopLoss: .06, TakeProfit: .09}
+		f, settings := s.frame, Settings{StopLoss: new(.06), TakeProfit: .09}
 		scores := s.signals.Score[:f.Cells()]
 		for cell := range scores {
 			scores[cell] = math.Ceil(scores[cell])

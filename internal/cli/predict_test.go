@@ -51,7 +51,7 @@ func TestPredictGivesTheBacktestsLastWeight(t *testing.T) {
 		}
 	}
 	text, _ := exits(t, 0, "predict bars.csv --model out/model.json")
-	mentions(t, text, "Weight", "days old", "flat")
+	mentions(t, text, "Weight", "days old")
 	text, _ = exits(t, 0, "trials")
 	mentions(t, text, "locked")
 }

@@ -60,6 +60,9 @@ func (l Learner) blank(train model.Dataset) (*Model, error) {
 	if len(train.Features) == 0 {
 		return nil, setting.Errorf("features.use", "a network needs at least one feature")
 	}
+	if s.Huber > 0 && train.Classes > 0 {
+		return nil, setting.Errorf("model.huber", "it softens the error of a forecast, and this label has classes; set it to 0, or learn a number")
+	}
 	m := &Model{Spec: specOf(s, len(train.Features), train.Classes)}
 	if err := m.embed(train, s.SymbolEmbedding, s.SectorEmbedding); err != nil {
 		return nil, err
