@@ -24,6 +24,9 @@ func Audit(ctx context.Context, s study.Study, o Options) (*result.Audit, error)
 
 func (j *job) audit(ctx context.Context) (*result.Audit, error) {
 	p, cut, err := j.unlockedBy(ctx, j.layOut)
+	if err == nil {
+		err = refuseAdjusted(p)
+	}
 	if err != nil {
 		return nil, err
 	}

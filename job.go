@@ -7,6 +7,8 @@ import (
 	"math"
 	"os"
 
+	"github.com/assay/assay/feature"
+	"github.com/assay/assay/internal/gate"
 	"github.com/assay/assay/internal/measure"
 	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/market"
@@ -129,9 +131,26 @@ func (j *job) plan(ctx context.Context, f *market.Frame) (*pipeline.Plan, error)
 }
 
 func (j *job) refuseLeaks(ctx context.Context, p *pipeline.Plan) error {
+	if err := refuseAdjusted(p); err != nil {
+		return err
+	}
 	columns, err := j.auditUsedColumns(ctx, p)
 	if err != nil {
 		return err
 	}
 	return columnsError(columns)
+}
+
+// refuseAdjusted refuses a feature that gives away later splits and dividends.
+func refuseAdjusted(p *pipeline.Plan) error {
+	name := p.AgainstAdjusted()
+	if name == "" {
+		return nil
+	}
+	advice := "Write raw_close, the close as it was traded, in place of the price"
+	if p.Frame.Column(market.RawClose) == nil {
+		advice += ". " + feature.TradedCloseAdvice
+	}
+	return gate.Errorf("`%s` sets one of your columns against a price whose level, once adjusted, gives away later splits and dividends. %s. "+
+		"If the column allows for splits just as these prices do, or there never were any, list it in features.adjusted", name, advice)
 }

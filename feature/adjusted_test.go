@@ -30,12 +30,12 @@ func TestAgainstAdjusted(t *testing.T) {
 		"eps / raw_close": false, "close / vwap * eps": false, "ret(eps / close, 3)": false, "close > sma(5) && eps > 2": false,
 		"close * volume / eps": false, "close": false, "compact": false,
 	} {
-		if got := feature.AgainstAdjusted([]string{text}, f); (got == text) != unsafe {
+		if got := feature.AgainstAdjusted(feature.Settings{Use: []string{text}}, f); (got == text) != unsafe {
 			t.Errorf("%s: got %q", text, got)
 		}
 	}
 	unadjusted := f.With(market.Column{Name: market.RawClose, Values: f.Column(market.Close)})
-	if got := feature.AgainstAdjusted([]string{"eps / close"}, unadjusted); got != "" {
+	if got := feature.AgainstAdjusted(feature.Settings{Use: []string{"eps / close"}}, unadjusted); got != "" {
 		t.Errorf("with nothing adjusted: got %q", got)
 	}
 }

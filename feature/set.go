@@ -2,6 +2,7 @@ package feature
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -66,7 +67,9 @@ func compileSet(use []string, f *market.Frame, categories bool) (*Set, error) {
 		categorical = nil
 	}
 	program, err := language.Compile(texts, columns)
-	if err != nil {
+	if missing, ok := errors.AsType[*expr.MissingColumnError](err); ok && strings.EqualFold(missing.Column, market.RawClose) {
+		return nil, fmt.Errorf("%w. %s", err, TradedCloseAdvice)
+	} else if err != nil {
 		return nil, withKey(err)
 	}
 	return &Set{names, categorical, program}, nil

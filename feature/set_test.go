@@ -66,10 +66,10 @@ func TestValidateNeedsNoData(t *testing.T) {
 		valid    bool
 	}{
 		{Defaults(), true},
-		{Settings{[]string{"classic", "sma(vix, 5)", `cols("x*")`}, model.Rank}, true},
-		{Settings{[]string{"compact"}, "robust"}, false},
-		{Settings{[]string{"sma(0)"}, model.ZScore}, false},
-		{Settings{[]string{"close +"}, model.ZScore}, false},
+		{Settings{Use: []string{"classic", "sma(vix, 5)", `cols("x*")`}, Scale: model.Rank}, true},
+		{Settings{Use: []string{"compact"}, Scale: "robust"}, false},
+		{Settings{Use: []string{"sma(0)"}, Scale: model.ZScore}, false},
+		{Settings{Use: []string{"close +"}, Scale: model.ZScore}, false},
 	} {
 		if err := c.settings.Validate(); (err == nil) != c.valid || err != nil && !errors.As(err, new(*setting.Error)) {
 			t.Errorf("%v gave %v", c.settings, err)

@@ -13,6 +13,8 @@ const useKey = "features.use"
 type Settings struct {
 	Use   []string    `toml:"use" comment:"presets (compact, classic, broad) and expressions such as \"close / sma(50) - 1\""`
 	Scale model.Scale `toml:"scale" comment:"zscore, minmax, rank or none; fitted on each fold's training rows"`
+	// Adjusted lifts the refusal of [AgainstAdjusted].
+	Adjusted []string `toml:"adjusted,omitempty" comment:"your columns that allow for splits just as the prices do, and so may be set against them"`
 }
 
 // Defaults returns the compact preset, standardised.

@@ -19,7 +19,7 @@ const (
 )
 
 // RawClose is the close as it was traded, before any adjustment. A study's bars have
-// it beside the close. Like the user's own columns, it stays real on a surrogate.
+// it beside the close, if their files tell it. Like the user's own columns, it stays real on a surrogate.
 const RawClose = "raw_close"
 
 // Standard lists the standard columns in their usual order.

@@ -73,9 +73,7 @@ func (b *rawBars) adjusted(s Settings) (*Data, error) {
 	for symbol, name := range f.Symbols {
 		applied[name] = a.adjust(historyOf(f, symbol))
 	}
-	if price.changed() {
-		b.RawClose = price.before
-	}
+	b.RawClose = price.before
 	carried := carryOver(own, price, volume)
 	for i, symbols := range b.symbols {
 		var kinds []string

@@ -25,7 +25,7 @@ type Data struct {
 	Origins  map[string]string // by symbol, the path of the source that gave its last bar
 	Warnings []string
 	Suspects []Suspect // gaps that look like undeclared splits; only [Survey] returns any
-	RawClose []float64 // each cell's close before adjusting; nil if that changed none
+	RawClose []float64 // each cell's close before adjusting; nil if nothing says what was adjusted
 }
 
 // Bars reads the files of s, adjusted for splits and dividends where they say

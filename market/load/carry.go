@@ -18,6 +18,13 @@ const (
 	untouchWords  = "raw unadj unadjusted closeunadj "
 )
 
+// IsDistance reports whether an own column's name says that it is a distance
+// between prices, as an ATR is. Those are kept on the scale of their bar.
+func IsDistance(name string) bool {
+	parts := nameParts(name)
+	return hasAny(parts, distanceWords) && !hasAny(parts, untouchWords+ratioWords)
+}
+
 // A restatement is a standard column before and after adjusting.
 type restatement struct {
 	frame         *market.Frame

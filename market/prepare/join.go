@@ -73,7 +73,7 @@ func (d *Data) joinTable(ctx context.Context, t *load.Table, names []string, m t
 	held := make([]bool, len(names))
 	err = parallel.For(ctx, 0, len(names), func(i int) error {
 		var own timing
-		own, held[i] = m.untilPeriodsEnd(t, t.Columns[i].Values)
+		own, held[i] = m.untilPublished(t, t.Columns[i].Values)
 		columns[i].Name = names[i]
 		columns[i].Values, expired[i] = own.spread(f, t, groups, t.Columns[i].Values)
 		return nil
@@ -85,8 +85,8 @@ func (d *Data) joinTable(ctx context.Context, t *load.Table, names []string, m t
 		return fmt.Errorf("its rows run from %s to %s, and give no value to the bars from %s to %s",
 			t.Stamp.Format(slices.Min(t.Times)), t.Stamp.Format(slices.Max(t.Times)), f.When(0), f.When(len(f.Times)-1))
 	}
-	if at := slices.Index(held, true); at >= 0 && !holdsPeriods(t) {
-		m.rule, m.doubt = m.rule+"; "+names[at]+" and its like once their month, quarter or year has ended", publishedLater
+	if at := slices.Index(held, true); at >= 0 {
+		m.rule, m.doubt = m.rule+"; "+names[at]+" and its like once their month, quarter or year has ended and been reported", names[at]+" "+heldForPublication
 	}
 	d.Frame, d.Warnings = f.With(columns...), append(d.Warnings, t.Warnings...)
 	account := Joined{Source: t.Source, Names: names, BySymbol: groups != nil, Known: m.rule}

@@ -32,10 +32,16 @@ func TestWhenAValueIsKnown(t *testing.T) {
 		"a week dated by its start": {daily, "date,x,close 2023-12-18,1,9 2023-12-25,2,9 2024-01-01,3,9", "[2 2 2 2 2]", ""},
 		"a week dated by its end":   {daily, "date,x,close 2023-12-21,1,9 2023-12-28,2,9 2024-01-04,3,9", "[2 2 2 2 3]", ""},
 		"a month's bar":             {daily, "date,x,close 2023-11-01,1,9 2023-12-01,2,9 2024-01-01,3,9", "[2 2 2 2 2]", ""},
-		"months by their first day": {daily, "date,x 2023-11-01,1 2023-12-01,2 2024-01-01,3", "[2 2 2 2 2]", "publication"},
-		"quarters likewise":         {daily, "date,x 2023-07-01,1 2023-10-01,2 2024-01-01,3", "[2 2 2 2 2]", "publication"},
-		"months among days":         {daily, "date,x,z 2023-12-01,2,1 2023-12-29,,1 2024-01-01,3,1 2024-01-02,,1 2024-01-03,,1", "[2 2 2 2 2]", "publication"},
-		"quarter ends":              {daily, "date,x 2023-06-30,1 2023-09-30,2 2023-12-31,3", "[3 3 3 3 3]", "publication"},
+		"months by their first day": {daily, "date,x 2023-09-01,1 2023-10-01,2 2023-11-01,3", "[2 2 2 2 2]", "publication"},
+		"months by name":            {daily, "date,x 2023-09,1 2023-10,2 2023-11,3", "[2 2 2 2 2]", "publication"},
+		"quarters likewise":         {daily, "date,x 2023-04-01,1 2023-07-01,2 2023-10-01,3", "[2 2 2 2 2]", "publication"},
+		"months among days":         {daily, "date,x,z 2023-10-01,2,1 2023-10-27,,1 2023-11-01,3,1 2023-11-02,,1 2024-01-03,,1", "[2 2 2 2 2]", "publication"},
+		"quarter ends":              {daily, "date,x 2023-06-30,1 2023-09-30,2 2023-12-31,3", "[2 2 2 2 2]", "publication"},
+		"last working days":         {daily, "date,x 2023-09-29,1 2023-10-31,2 2023-11-30,3", "[2 2 2 2 2]", "publication"},
+		"fiscal quarters":           {daily, "date,x 2023-04-01,0 2023-07-01,1 2023-09-30,2 2023-12-30,3", "[2 2 2 2 2]", "publication"},
+		"year ends":                 {daily, "date,x 2021-09-30,1 2022-09-30,2 2023-09-30,3", "[2 2 2 2 2]", "publication"},
+		"days of publication":       {daily, "date,x 2023-10-12,1 2023-11-14,2 2024-01-02,3", "[2 2 3 3 3]", ""},
+		"said to be so":             {daily, "published,x 2023-11-01,1 2023-12-01,2 2024-01-02,3", "[2 2 3 3 3]", ""},
 		"another market's symbol":   {daily, "date,ticker,x 2024-01-02,^VIX,1", "[NaN NaN 1 1 1]", ""},
 	} {
 		d := of(t, c.bars, prepare.Settings{Join: []string{write(t, "f.csv", c.file)}})
@@ -87,7 +93,7 @@ func TestJoinedNames(t *testing.T) {
 	for _, c := range d.Frame.Columns {
 		got = append(got, c.Name)
 	}
-	want := "close vix_close score raw_close vix_open vix_close_2 vix_vwap emb_3 vectors_score totalEsg p_e vectors_52w_low vectors_value vectors_shared vectors_range fwdReturn x600519_shared"
+	want := "close vix_close score vix_open vix_close_2 vix_vwap emb_3 vectors_score totalEsg p_e vectors_52w_low vectors_value vectors_shared vectors_range fwdReturn x600519_shared"
 	if !slices.Equal(got, strings.Fields(want)) || d.Frame.Column(market.Close)[0] != 5 {
 		t.Errorf("got %s\nwant %s", got, want)
 	}

@@ -13,9 +13,6 @@ import (
 // furthestZone is the most by which a clock differs from UTC.
 const furthestZone = market.Time(14 * time.Hour)
 
-const publishedLater = "its dates are the edges of months, and figures are published after the period that they describe; " +
-	"unless these are the days of publication, date each row by that day, or the study will see the future"
-
 // A timing says when a file's rows can be used: row r by bar b if known[r] <= deadlines[b].
 type timing struct {
 	known, deadlines []market.Time
@@ -79,9 +76,6 @@ func (m *timing) byDate(t *load.Table, step market.Time) {
 	}
 	months := monthsIn(step)
 	if !holdsPeriods(t) {
-		if months > 0 && onMonthEdges(t.Times) {
-			m.doubt = publishedLater
-		}
 		return
 	}
 	for row, date := range t.Times {
@@ -98,63 +92,18 @@ func (m *timing) byDate(t *load.Table, step market.Time) {
 	m.rule = "from the first bar after its own period ends"
 }
 
-// untilPeriodsEnd holds back a column whose values are dated by the first day of
-// their month, quarter or year, as statistics are. Other columns of the same
-// file may be daily. It reports whether the column is of that kind.
-func (m timing) untilPeriodsEnd(t *load.Table, values []float64) (timing, bool) {
-	if t.Stamp != market.Dates {
-		return m, false
-	}
-	var steps []market.Time
-	for s := range len(t.Starts) - 1 {
-		previous := -1
-		for row := t.Starts[s]; row < t.Starts[s+1]; row++ {
-			if !isDefined(values[row]) {
-				continue
-			}
-			if t.Times[row].UTC().Day() > 4 { // a month's first working day is no later
-				return m, false
-			}
-			if previous >= 0 {
-				steps = append(steps, t.Times[row]-t.Times[previous])
-			}
-			previous = row
-		}
-	}
-	slices.Sort(steps)
-	if len(steps) == 0 || monthsIn(steps[len(steps)/2]) == 0 {
-		return m, false
-	}
-	months := time.Month(monthsIn(steps[len(steps)/2]))
-	m.known = slices.Clone(m.known)
-	for s := range len(t.Starts) - 1 {
-		for row := t.Starts[s]; row < t.Starts[s+1]; row++ {
-			if year, month, _ := t.Times[row].UTC().Date(); isDefined(values[row]) {
-				m.known[row] = max(m.known[row], market.Date(year, month+months, 1))
-			}
-		}
-	}
-	return m, true
-}
-
 func monthsIn(span market.Time) int { return int(math.Round(span.Years() * 12)) }
 
 // holdsPeriods reports whether each row sums up a period: it is a bar, or its date names no day.
 func holdsPeriods(t *load.Table) bool {
-	return slices.ContainsFunc(t.Columns, func(c load.Column) bool { return hasWord(c.Name, "close open") }) ||
+	return holdsPrices(t) ||
 		slices.ContainsFunc(t.Source.Columns, func(c load.SourceColumn) bool {
 			return c.Role == load.RoleTime && strings.Contains(c.Form, "YY") && !strings.Contains(c.Form, "D")
 		})
 }
 
-func onMonthEdges(dates []market.Time) bool {
-	edges := 0
-	for _, date := range dates {
-		if date.UTC().Day() == 1 || (date+market.Day).UTC().Day() == 1 {
-			edges++
-		}
-	}
-	return edges*2 > len(dates)
+func holdsPrices(t *load.Table) bool {
+	return slices.ContainsFunc(t.Columns, func(c load.Column) bool { return hasWord(c.Name, "close open") })
 }
 
 // rhythmOf returns the median distance between a symbol's rows, and whether many are just that far apart.

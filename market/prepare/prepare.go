@@ -61,7 +61,7 @@ type Data struct {
 	described []string      // where sectors, the universe and text came from
 }
 
-// Bars reads the files of s, and adds the column [market.RawClose]. It stops if a
+// Bars reads the files of s, and adds the column [market.RawClose] if they tell it. It stops if a
 // gap looks like a split that nothing declares.
 func Bars(ctx context.Context, s Settings) (*Data, error) {
 	d, err := fromFiles(ctx, s, load.Bars)
@@ -97,7 +97,7 @@ func fromFiles(ctx context.Context, s Settings, read func(context.Context, load.
 		return nil, err
 	}
 	if book.Is(s.Settings) {
-		return nil, fmt.Errorf("%s holds an order book, and this command takes bars; `assay train` reads it, and says what it is worth", s.Files[0])
+		return nil, fmt.Errorf("%s holds an order book, and this command takes bars; give it to `assay train`, or name a price with data.columns.close", s.Files[0])
 	}
 	narrow, err := read(ctx, s.Settings)
 	if err != nil {
@@ -113,12 +113,9 @@ func fromFiles(ctx context.Context, s Settings, read func(context.Context, load.
 	return &Data{Data: *narrow, Whole: whole.Frame}, nil
 }
 
-// withRawClose makes a column of the close as it was traded, unless the user has one by that name.
+// withRawClose makes a column of the close as it was traded, if that is known and the user has none by that name.
 func (d *Data) withRawClose() *Data {
-	if d.RawClose == nil {
-		d.RawClose = d.Frame.Column(market.Close)
-	}
-	if !slices.ContainsFunc(d.Frame.Columns, func(c market.Column) bool { return strings.EqualFold(c.Name, market.RawClose) }) {
+	if d.RawClose != nil && !slices.ContainsFunc(d.Frame.Columns, func(c market.Column) bool { return strings.EqualFold(c.Name, market.RawClose) }) {
 		d.Frame = d.Frame.With(market.Column{Name: market.RawClose, Values: d.RawClose})
 	}
 	d.RawClose = nil // it would not follow the cells through resampling
@@ -139,8 +136,7 @@ func Of(ctx context.Context, f *market.Frame, s Settings) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Data{Data: load.Data{Frame: narrow}, Whole: whole}
-	return finish(ctx, d.withRawClose(), s)
+	return finish(ctx, &Data{Data: load.Data{Frame: narrow}, Whole: whole}, s)
 }
 
 func withSymbols(f *market.Frame, symbols []string) (*market.Frame, error) {

@@ -14,10 +14,10 @@ func TestRawClose(t *testing.T) {
 		header, resample string
 		want             []float64
 	}{
-		"adjusted":     {"date,close,adj_close", "", []float64{100, 102, 52, 53}},
-		"resampled":    {"date,close,adj_close", "1w", []float64{102, 53}},
-		"not adjusted": {"date,other,close", "", []float64{49, 50, 51, 53}},
-		"the user's":   {"date,raw_close,close", "", []float64{100, 102, 52, 53}},
+		"adjusted":   {"date,close,adj_close", "", []float64{100, 102, 52, 53}},
+		"resampled":  {"date,close,adj_close", "1w", []float64{102, 53}},
+		"not told":   {"date,other,close", "", nil},
+		"the user's": {"date,raw_close,close", "", []float64{100, 102, 52, 53}},
 	} {
 		f := read(t, write(t, "A.csv", c.header+days), prepare.Settings{Resample: c.resample}).Frame
 		near.All(t, name, f.Column(market.RawClose), c.want, 0)

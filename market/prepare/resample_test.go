@@ -23,7 +23,7 @@ const threeWeeks = `date,symbol,open,high,low,close,volume,trade_count,volume_ma
 
 func TestWeeksByHand(t *testing.T) {
 	d := read(t, write(t, "a.csv", threeWeeks), prepare.Settings{Resample: "1w"})
-	want := []string{"2024-01-12,A,10,14,8,12,600,6,6,12", "2024-01-19,A,12,15,11,14,900,9,8,14", "2024-01-19,B,20,22,19,22,10,2,2,22"} // raw_close is last
+	want := []string{"2024-01-12,A,10,14,8,12,600,6,6", "2024-01-19,A,12,15,11,14,900,9,8", "2024-01-19,B,20,22,19,22,10,2,2"}
 	if got := rows(d.Frame); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
