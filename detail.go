@@ -59,7 +59,7 @@ func labelFlags(c Columns) []string {
 
 // repeat returns the command that judges the same returns again.
 func (in Returns) repeat(o Options) string {
-	words := []string{"judge", absolute(in.Path)}
+	words := []string{"judge", o.fromOut(in.Path)}
 	if in.Trials > 0 {
 		words = append(words, "--trials", fmt.Sprint(in.Trials))
 	}
@@ -82,7 +82,7 @@ func (in Returns) repeat(o Options) string {
 
 func (o Options) commandLine(words []string) string {
 	for _, path := range o.Factors {
-		words = append(words, "--factors", absolute(path))
+		words = append(words, "--factors", o.fromOut(path))
 	}
 	for i, word := range words {
 		words[i] = report.Quote(word)
@@ -90,9 +90,28 @@ func (o Options) commandLine(words []string) string {
 	return "assay " + strings.Join(words, " ")
 }
 
-func absolute(path string) string {
-	if whole, err := filepath.Abs(path); err == nil {
-		return whole
+// fromOut returns the way to a file from the folder of results. Pages get passed
+// on, so it says no more of the machine's folders than it must.
+func (o Options) fromOut(path string) string {
+	if o.Out == "" {
+		return path
 	}
-	return path
+	whole := filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
+	if relative, err := filepath.Rel(resolved(o.Out), whole); err == nil {
+		return relative
+	}
+	return whole
+}
+
+// resolved returns a folder's absolute path without links, which ".." would not retrace. It need not exist yet.
+func resolved(dir string) string {
+	if whole, err := filepath.Abs(dir); err == nil {
+		dir = whole
+	}
+	if target, err := filepath.EvalSymlinks(dir); err == nil {
+		return target
+	} else if filepath.Dir(dir) == dir {
+		return dir
+	}
+	return filepath.Join(resolved(filepath.Dir(dir)), filepath.Base(dir))
 }

@@ -53,13 +53,8 @@ func (o Options) write(r *result.Result, f *market.Frame, out *pipeline.Outcome)
 	if r.Out, err = filepath.Abs(o.Out); err != nil {
 		return err
 	}
-	writers := map[string]func(io.Writer) error{
-		"result.json": func(w io.Writer) error { return writeJSON(w, r) },
-		"report.html": func(w io.Writer) error { return report.HTML(w, r) },
-		"returns.csv": func(w io.Writer) error { return writeReturns(w, r) },
-	}
+	writers := writersOf(r)
 	if out != nil {
-		writers["study.toml"] = func(w io.Writer) error { _, err := io.WriteString(w, r.Study); return err }
 		writers["predictions.csv"] = func(w io.Writer) error { return writePredictions(w, f, out.Strategies[0]) }
 		writers["trades.csv"] = func(w io.Writer) error { return writeTrades(w, f, out.Strategies[0]) }
 		if out.Model != nil {
@@ -67,6 +62,19 @@ func (o Options) write(r *result.Result, f *market.Frame, out *pipeline.Outcome)
 		}
 	}
 	return o.writeFiles(writers)
+}
+
+// writersOf returns the writers of the files that follow from a result alone.
+func writersOf(r *result.Result) map[string]func(io.Writer) error {
+	writers := map[string]func(io.Writer) error{
+		"result.json": func(w io.Writer) error { return writeJSON(w, r) },
+		"report.html": func(w io.Writer) error { return report.HTML(w, r) },
+		"returns.csv": func(w io.Writer) error { return writeReturns(w, r) },
+	}
+	if r.Study != "" {
+		writers["study.toml"] = func(w io.Writer) error { _, err := io.WriteString(w, r.Study); return err }
+	}
+	return writers
 }
 
 func addModel(writers map[string]func(io.Writer) error, saved *pipeline.SavedModel) {

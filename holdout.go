@@ -1,13 +1,17 @@
 package assay
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 
+	"github.com/assay/assay/internal/atomicfile"
 	"github.com/assay/assay/internal/gate"
 	"github.com/assay/assay/internal/measure"
 	"github.com/assay/assay/ledger"
@@ -52,7 +56,7 @@ func (j *job) holdout(ctx context.Context) (*result.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		return r, j.write(r, nil, nil)
+		return r, j.writeStored(r)
 	}
 	p, out, r, err := j.scoreLocked(ctx, look)
 	if err != nil {
@@ -76,6 +80,25 @@ func (j *job) holdout(ctx context.Context) (*result.Result, error) {
 		return nil, err
 	}
 	return r, j.finish(ctx, entry, r, ledger.Summary{Verdict: r.Holdout.Outcome, P: math.NaN(), LedgerP: math.NaN()})
+}
+
+// writeStored writes a stored answer's files. The ledger keeps no trades, predictions
+// or model, so if the folder is that of the opening, its copies of those stay.
+func (o Options) writeStored(r *result.Result) error {
+	var returns bytes.Buffer
+	written, err := os.ReadFile(filepath.Join(o.Out, "returns.csv"))
+	if o.Out == "" || err != nil || writeReturns(&returns, r) != nil || !bytes.Equal(written, returns.Bytes()) {
+		return o.write(r, nil, nil)
+	}
+	if r.Out, err = filepath.Abs(o.Out); err != nil {
+		return err
+	}
+	for name, write := range writersOf(r) {
+		if err := atomicfile.Write(filepath.Join(o.Out, name), write); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // scoreLocked returns the plan and its outcome narrowed to the locked dates, and their result.

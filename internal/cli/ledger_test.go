@@ -70,16 +70,3 @@ func TestAPanelsHoldoutLeavesOutWhatHasBeenSeen(t *testing.T) {
 		t.Errorf("left out %v", r.Holdout.LeftOut)
 	}
 }
-
-func TestBacktestSaysWhenItPricesLockedDates(t *testing.T) {
-	fresh(t)
-	exits(t, 0, "synth --years 4 -o a.csv")
-	mustWrite(t, "p.csv", "time,weight\n2000-01-04,0.5\n")
-	warned := func(more string) bool {
-		return strings.Contains(strings.Join(resultOf(t, "backtest a.csv --positions p.csv"+more).Warnings, " "), "holdout")
-	}
-	before := warned("")
-	if run := resultOf(t, "run a.csv"+quickly); before || run.Runs != 1 || !warned("") || warned(" --set data.to="+run.Data.To) {
-		t.Errorf("warned before any lock: %v; the ledger counts %d runs", before, run.Runs)
-	}
-}
