@@ -27,8 +27,8 @@ type Replay struct {
 	Locked bool
 }
 
-// ReplayPaper feeds history to a paper account one bar at a time, and compares
-// its orders and returns with the backtest's.
+// ReplayPaper feeds history to a paper account one bar at a time, or several if there are
+// very many cells, and compares its orders and returns with the backtest's.
 func ReplayPaper(ctx context.Context, s study.Study, how Replay, o Options) (*result.Replay, error) {
 	if err := setting.Between("--bars", how.Bars, 0, 1<<30); err != nil {
 		return nil, err

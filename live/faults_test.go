@@ -50,7 +50,7 @@ func TestReplayingChild(t *testing.T) {
 	f, _ := killedReplay()
 	a := must(live.Open(t.Context(), live.Env{Home: home}, "killed"))
 	fmt.Println()
-	must(a.Replay(t.Context(), f, &trade.Run{}, func(int, int) { fmt.Println() }))
+	must(a.Replay(t.Context(), f, &trade.Run{Returns: make([]float64, len(f.Times)-1)}, func(int, int) { fmt.Println() }))
 }
 
 func TestKillingAReplayLosesAndDoublesNothing(t *testing.T) {

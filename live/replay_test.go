@@ -40,10 +40,18 @@ func TestReplayEqualsTheBacktest(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r, err := assay.ReplayPaper(t.Context(), small(c.sets...), assay.Replay{}, assay.Options{Frame: c.f, NoLedger: true})
-			if err != nil || r.Mismatches != 0 || r.Orders < 10 || r.Refits < 2 {
+			if err != nil || r.Mismatches != 0 || r.Orders < 10 || r.Refits < 2 || r.Steps != r.Bars {
 				t.Errorf("replay = %+v, err = %v", r, err)
 			}
 		})
+	}
+}
+
+func TestALargeReplayTakesALimitedNumberOfSteps(t *testing.T) {
+	s := small("model.kind=momentum", "model.lookback=20", "model.skip=1", "features.use=ret(1)", "split.test=1000")
+	r, err := assay.ReplayPaper(t.Context(), s, assay.Replay{}, assay.Options{Frame: generated(3000, 10, ragged), NoLedger: true})
+	if err != nil || r.Mismatches != 0 || r.Orders < 100 || r.Refits < 2 || r.Steps > r.Bars/2 {
+		t.Errorf("replay = %+v, err = %v", r, err)
 	}
 }
 

@@ -31,7 +31,7 @@ func Step(w io.Writer, step *result.Step, style Style) error {
 // Replay writes how a replay compared with the backtest.
 func Replay(w io.Writer, r *result.Replay, style Style) error {
 	s := screen{Style: style}
-	s.note(faint, "Replayed", fmt.Sprintf("%s from %s to %s, one at a time, with %s.", Plural(r.Bars, "bar"), r.From, r.To, Plural(r.Refits, "refit")))
+	s.note(faint, "Replayed", fmt.Sprintf("%s from %s to %s, in %s, with %s.", Plural(r.Bars, "bar"), r.From, r.To, Plural(r.Steps, "step"), Plural(r.Refits, "refit")))
 	if r.LockedFrom != "" {
 		s.note(faint, "Locked", fmt.Sprintf("The bars from %s are kept unseen for `assay holdout`.", r.LockedFrom))
 	}

@@ -125,6 +125,7 @@ type Replay struct {
 	From       string   `json:"from"`
 	To         string   `json:"to"`
 	Bars       int      `json:"bars"`
+	Steps      int      `json:"steps"`  // that they came in: one each, unless the replay is large
 	Refits     int      `json:"refits"` // after the first model
 	Orders     int      `json:"orders"`
 	Mismatches int      `json:"mismatches"` // orders and returns that differ in any bit
