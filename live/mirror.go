@@ -173,10 +173,10 @@ func (b *book) reconcile(report broker.Report) (err error) {
 		err = errors.Join(err, b.warn("The broker held %v %s %s trading, not %v.", d.Held, d.Symbol, when, d.Expected))
 	}
 	if len(report.Splits) > 0 {
-		err = errors.Join(err, b.warn("The broker's price of %s is far from the last close, as after a split, so the position was sized from the broker's.", few(slices.Sorted(maps.Keys(report.Splits)))))
+		err = errors.Join(err, b.warn("An announcement or the broker's price shows a split in %s since the last close, and the position was sized for it.", few(slices.Sorted(maps.Keys(report.Splits)))))
 	}
 	if len(report.Pending) > 0 {
-		b.done.Warnings = append(b.done.Warnings, fmt.Sprintf("Orders in %s are waiting at the broker. Step again after the open, to finish any reversal.", few(report.Pending)))
+		b.done.Warnings = append(b.done.Warnings, fmt.Sprintf("Orders in %s are waiting for the open. Step again after it, to finish any reversal and to send what a split has kept back.", few(report.Pending)))
 	}
 	return err
 }

@@ -1,11 +1,13 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -43,6 +45,39 @@ func (p *paper) Equity(ctx context.Context) (float64, error) {
 func (p *paper) IsOpen(ctx context.Context) (bool, error) {
 	clock, err := fetch(ctx, p.connection, "reading the clock", (*alpaca.Client).GetClock)
 	return err == nil && clock.IsOpen, err
+}
+
+func (p *paper) Splits(ctx context.Context, after time.Time) (map[string]float64, error) {
+	const longestSearch = 80 // days; the service allows 90
+	clock, err := fetch(ctx, p.connection, "reading the clock", (*alpaca.Client).GetClock)
+	if err != nil {
+		return nil, err
+	}
+	// A session's close is on its own date, in New York and in UTC alike.
+	request := alpaca.GetAnnouncementsRequest{
+		CATypes: []string{"split"}, DateType: alpaca.ExDate,
+		Since: after.UTC().Truncate(24*time.Hour).AddDate(0, 0, 1), Until: clock.NextClose.UTC(),
+	}
+	if earliest := request.Until.AddDate(0, 0, -longestSearch); request.Since.Before(earliest) {
+		request.Since = earliest
+	}
+	splits := map[string]float64{}
+	if request.Since.After(request.Until) {
+		return splits, nil
+	}
+	announced, err := fetch(ctx, p.connection, "reading announced splits", func(c *alpaca.Client) ([]alpaca.Announcement, error) {
+		return c.GetAnnouncements(request)
+	})
+	if notFound(err) { // a service without the list leaves only prices to show a split
+		return splits, nil
+	}
+	for _, a := range announced { // a revised announcement repeats the first, so ratios are not compounded
+		old, _ := strconv.ParseFloat(a.OldRate, 64) // a rate may be missing
+		if now, _ := strconv.ParseFloat(a.NewRate, 64); old > 0 && now > 0 && now != old {
+			splits[cmp.Or(a.InitiatingSymbol, a.TargetSymbol)] = now / old
+		}
+	}
+	return splits, err
 }
 
 func (p *paper) Pause(ctx context.Context) error { return p.Clock.Sleep(ctx, time.Second) }

@@ -20,6 +20,9 @@ type Broker interface {
 	IsOpen(ctx context.Context) (bool, error)
 	// Fractional reports whether the symbol can be held in parts of a share.
 	Fractional(ctx context.Context, symbol string) (bool, error)
+	// Splits returns the new shares for each old one, by symbol, of the splits that
+	// take effect after a date, up to the session in which an order sent now would fill.
+	Splits(ctx context.Context, after time.Time) (map[string]float64, error)
 	// Positions returns what is held, by symbol.
 	Positions(ctx context.Context) (map[string]Position, error)
 	// Orders returns every working order, and every other sent after since.
@@ -75,12 +78,12 @@ type Report struct {
 	Differences []Difference       `json:"differences"`
 	Wanted      map[string]float64 `json:"wanted"` // shares
 	Held        map[string]float64 `json:"held"`
-	// Splits has the new shares for each old one, where the broker's price is too
-	// far from the target's for an ordinary move. Wanted allows for them.
+	// Splits has the new shares for each old one, where a split was announced or the
+	// broker's price is too far from the target's for an ordinary move. Wanted allows for them.
 	Splits map[string]float64 `json:"splits"`
 
 	// Pending lists the symbols that wait on an order, as when the market is
-	// closed. Call again later: a reversal opens only once its close has filled.
+	// closed, or for a split to take effect. Call again later: a reversal opens only once its close has filled.
 	Pending []string `json:"pending"`
 	// Done is set when nothing is pending and the broker holds what was wanted.
 	Done bool `json:"done"`

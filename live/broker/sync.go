@@ -19,7 +19,13 @@ import (
 // report that comes with an error holds what was known by then.
 func Sync(ctx context.Context, b Broker, t Target) (Report, error) {
 	j := job{Broker: b, target: t, purpose: "trade"}
-	err := j.run(ctx)
+	err := t.validate()
+	if err == nil {
+		j.announced, err = b.Splits(ctx, t.Time)
+	}
+	if err == nil {
+		err = j.run(ctx)
+	}
 	return j.report, err
 }
 
@@ -76,6 +82,9 @@ type job struct {
 	purpose string // keeps a halt's ids apart from those of the same bar's decision
 	report  Report
 
+	announced map[string]float64 // the splits since the decision, by plain spelling
+	closed    bool               // the stock market is
+
 	orders map[string]Order // the account's, by ID
 	stale  []Order          // those working for other decisions
 }
@@ -95,6 +104,7 @@ func (j *job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	j.closed = !open
 	for looks := range mostLooks {
 		if err := j.cancelStale(ctx); err != nil {
 			return err
@@ -160,12 +170,12 @@ func (j *job) look(ctx context.Context) error {
 }
 
 // size notes what is held and wanted. The target's price is that of the last
-// bar, so only the broker's own can show a split since.
+// bar, so only the broker can tell of a split since.
 func (j *job) size(ctx context.Context, symbol string, p Position) error {
 	for _, o := range j.leg(symbol, closing) { // halfway through a reversal, nothing is held
 		p.Price = cmp.Or(p.Price, o.Price)
 	}
-	split := j.target.split(symbol, p.Price)
+	split := j.target.split(symbol, p.Price, j.announced[plain(symbol)])
 	wanted, err := j.target.shares(ctx, j, symbol, p.Shares, split)
 	if err != nil {
 		return err
@@ -197,6 +207,12 @@ func working(o Order) bool { return o.State == Working }
 func (j *job) waits(symbol string) bool {
 	return slices.ContainsFunc(j.ordersIn(symbol), working) ||
 		slices.ContainsFunc(j.stale, func(o Order) bool { return o.Symbol == symbol })
+}
+
+// awaitsSplit reports whether the symbol's order must be kept back until the open.
+// Sent now, it would be counted in the old shares and filled in the new.
+func (j *job) awaitsSplit(symbol string) bool {
+	return j.closed && j.announced[plain(symbol)] > 0 && !j.target.near(symbol, j.report.Held[symbol], j.report.Wanted[symbol])
 }
 
 // mayFill reports whether waiting could be of use. Pairs trade at all hours.
@@ -262,7 +278,7 @@ func (j *job) send(ctx context.Context, patient bool) error {
 
 // next returns the order that the symbol needs now, if any.
 func (j *job) next(symbol string) (Order, bool) {
-	if j.waits(symbol) {
+	if j.waits(symbol) || j.awaitsSplit(symbol) {
 		return Order{}, false
 	}
 	held, goal := j.report.Held[symbol], j.report.Wanted[symbol]
@@ -306,7 +322,7 @@ func (j *job) conclude() {
 				r.Rejected = append(r.Rejected, o)
 			}
 		}
-		if j.waits(symbol) {
+		if j.waits(symbol) || j.awaitsSplit(symbol) {
 			r.Pending, r.Done = append(r.Pending, symbol), false
 		} else if held, wanted := r.Held[symbol], r.Wanted[symbol]; !j.target.near(symbol, held, wanted) {
 			r.Differences, r.Done = append(r.Differences, Difference{symbol, held, wanted, false}), false

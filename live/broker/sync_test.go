@@ -121,6 +121,44 @@ func TestAnOrderThatWaitedThroughASplitIsCorrected(t *testing.T) {
 	wantOrders(t, s, "AAA 50 filled", "AAA -45 filled")
 }
 
+func TestAnAnnouncedSplitSizesTheFirstOrder(t *testing.T) {
+	// The decision, on the evening before, is for $500 at a price of 10.
+	for name, c := range map[string]struct {
+		days, newShares, oldShares int
+		before, after, price       float64
+		orders                     []string
+	}{
+		"opened after 1:10":          {0, 1, 10, 0, 0, 100, []string{"AAA 5 filled"}},
+		"opened after 4:1":           {0, 4, 1, 0, 0, 2.5, []string{"AAA 50 filled", "AAA 150 filled"}},
+		"added to after 5:4":         {0, 5, 4, 20, 25, 8.1, []string{"AAA 37.5 filled"}},
+		"cut after 1:10":             {0, 1, 10, 80, 8, 100, []string{"AAA -3 filled"}},
+		"the price allowed for 1:10": {0, 1, 10, 0, 0, 10, []string{"AAA 5 filled", "AAA 45 filled"}},
+		"the price allowed for 4:1":  {0, 4, 1, 0, 0, 10, []string{"AAA 50 filled"}},
+		"1:10 is still to come":      {3, 1, 10, 0, 0, 10, []string{"AAA 50 filled"}},
+		"1:10 is past":               {-1, 1, 10, 0, 0, 10, []string{"AAA 50 filled"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, goal := serve(t), target(0, amounts{"AAA": 0.5})
+			goal.Time = s.Now().AddDate(0, 0, -1)
+			s.Announce("AAA", s.Now().AddDate(0, 0, c.days), c.newShares, c.oldShares)
+			s.Hold("AAA", c.before)
+			s.SetOpen(false)
+			if r := sync(t, s, goal); !slices.Equal(r.Pending, []string{"AAA"}) || (len(r.Sent) == 0) != (c.days == 0) {
+				t.Errorf("in the evening: %+v", r)
+			}
+			s.Hold("AAA", c.after)
+			s.List("AAA", brokertest.Asset{Price: c.price})
+			s.SetOpen(true)
+			for range 2 {
+				if r := sync(t, s, goal); !r.Done {
+					t.Errorf("%+v", r)
+				}
+				wantOrders(t, s, c.orders...)
+			}
+		})
+	}
+}
+
 func TestChangesUnderADollarAreLeft(t *testing.T) {
 	s := serve(t)
 	s.Hold("AAA", 49.95)

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -65,14 +66,20 @@ func spellings(symbols []string) map[string]string {
 
 // split returns the new shares for each old one that the broker's price implies,
 // or 1. It is rounded, so that the size does not follow every tick.
-func (t Target) split(symbol string, price float64) float64 {
+//
+// An announced ratio is exact, but the target's price may allow for it already.
+// Until a fill shows which, the smaller position is the safe one.
+func (t Target) split(symbol string, price, announced float64) float64 {
 	const least, half = 1.4, 1.75 // a 3:2 split, give or take a day's move
-	if t.Weights[symbol] == 0 || price <= 0 || isPair(symbol) {
-		return 1
-	}
 	ratio := t.Prices[symbol] / price
 	size := max(ratio, 1/ratio)
 	switch {
+	case t.Weights[symbol] == 0 || isPair(symbol):
+		return 1
+	case price <= 0:
+		return min(cmp.Or(announced, 1), 1)
+	case announced > 0 && math.Abs(math.Log(ratio/announced)) < math.Log(size):
+		return announced
 	case size < least:
 		return 1
 	case size < half:

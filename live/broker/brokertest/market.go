@@ -2,7 +2,9 @@ package brokertest
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/shopspring/decimal"
 )
@@ -117,7 +119,32 @@ func (s *Server) account(*http.Request) answer {
 }
 
 func (s *Server) clock(*http.Request) answer {
-	return answer{http.StatusOK, object{"timestamp": s.now, "is_open": !s.closed}}
+	return answer{http.StatusOK, object{"timestamp": s.now, "is_open": !s.closed, "next_close": s.now.Add(time.Hour)}}
+}
+
+// Announce publishes a split that takes effect on a date. It changes no price or position.
+func (s *Server) Announce(symbol string, exDate time.Time, newShares, oldShares int) {
+	defer s.lock()()
+	s.splits = append(s.splits, object{
+		"ca_type": "split", "initiating_symbol": symbol, "target_symbol": symbol, "ex_date": exDate.UTC().Format(time.DateOnly),
+		"new_rate": strconv.Itoa(newShares), "old_rate": strconv.Itoa(oldShares), "cash": nil,
+	})
+}
+
+func (s *Server) announcements(r *http.Request) answer {
+	q := r.URL.Query()
+	since, badSince := time.Parse(time.DateOnly, q.Get("since"))
+	until, badUntil := time.Parse(time.DateOnly, q.Get("until"))
+	if badSince != nil || badUntil != nil || until.Before(since) || until.After(since.AddDate(0, 0, 90)) || q.Get("ca_types") != "split" || q.Get("date_type") != "ex_date" {
+		s.tb.Errorf("announcements were asked for with %v", q)
+	}
+	list := []object{}
+	for _, split := range s.splits {
+		if date, _ := split["ex_date"].(string); q.Get("since") <= date && date <= q.Get("until") {
+			list = append(list, split)
+		}
+	}
+	return answer{http.StatusOK, list}
 }
 
 func (s *Server) listPositions(*http.Request) answer {

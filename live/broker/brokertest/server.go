@@ -39,6 +39,7 @@ type Server struct {
 	assets    map[string]Asset
 	positions map[string]decimal.Decimal
 	orders    []*order
+	splits    []object // announced
 	faults    func(*http.Request) Fault
 	minute    time.Time // that calls counts in
 	calls     int
@@ -144,6 +145,7 @@ func (s *Server) handler() http.Handler {
 		"GET /v2/account": s.account, "GET /v2/clock": s.clock, "GET /v2/positions": s.listPositions,
 		"GET /v2/assets/{symbol}": s.asset, "GET /v2/orders": s.listOrders, "POST /v2/orders": s.place,
 		"GET /v2/orders:by_client_order_id": s.find, "DELETE /v2/orders/{id}": s.cancel,
+		"GET /v2/corporate_actions/announcements": s.announcements,
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			a, fault := s.serve(w.Header(), r, act)
