@@ -65,7 +65,7 @@ func TestAUnitRefusesAnotherPlan(t *testing.T) {
 
 func TestTheBestOfThePartsIsTheWhole(t *testing.T) {
 	f := generated(t, nil)
-	p, out := run(t, f, 0, "model.hidden=[24]", "search.label.horizon=[1, 2, 5]", "search.trade.cost_bps=[1, 2]")
+	p, out := run(t, f, 0, "model.hidden=[24]", "search.label.horizon=[1, 2, 5]", "search.trade.gain=[2, 5]")
 	parts := p.Parts(1)
 	if want := []split.Range{{From: 0, To: 2}, {From: 2, To: 4}, {From: 4, To: 6}}; !slices.Equal(parts, want) {
 		t.Fatalf("the parts are %v", parts)
