@@ -62,8 +62,8 @@ func suitsBooks(s study.Study) error {
 	switch {
 	case !slices.Equal(s.Features.Use, study.Default().Features.Use):
 		return setting.Errorf("features.use", "an order book has its own features; leave the key out, and start from `assay init orderbook`")
-	case s.Data.Resample != "" || len(s.Data.Join) > 0:
-		return setting.Errorf("data", "data.resample and data.join apply to bars, and this is an order book; leave them out")
+	case s.Data.Resample != "" || len(s.Data.Join) > 0 || s.Data.Given():
+		return setting.Errorf("data", "resampling, joined files and text apply to bars, and this is an order book; leave them out")
 	}
 	return nil
 }

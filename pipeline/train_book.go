@@ -3,8 +3,11 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/assay/assay/diagnose"
 	"github.com/assay/assay/feature/ladder"
@@ -68,7 +71,8 @@ func (b Book) lesson(trial study.Trial) (*lesson, error) {
 	// The threshold comes from the last training events, all of them and in order.
 	_, tuning := l.train.PurgedTail(s.Model.Validation)
 	if most := s.Book.Examples; most > 0 && l.train.Len() > most {
-		l.warnings = append(l.warnings, fmt.Sprintf("Every model learned from %d of the %d training events, evenly spread. Set book.examples = 0 to use all.", most, l.train.Len()))
+		l.warnings = append(l.warnings, fmt.Sprintf("Every model learned from %s of the %s training events, evenly spread. Set book.examples = 0 to use all.",
+			humanize.Comma(int64(most)), humanize.Comma(int64(l.train.Len()))))
 		l.train, tuning.Rows = diagnose.Sample(l.train, most), slices.Clone(tuning.Rows[max(tuning.Len()-most, 0):])
 		l.split.Training.Rows = most
 	}
@@ -103,9 +107,19 @@ func (b Book) cross(s study.Study, m model.Model, tuning, validation model.Datas
 		threshold := rule.Threshold(earlier, int(validation.Rows[0]))
 		trades := rule.Trade(later, threshold, b.touch.Len())
 		c.Threshold, c.Trades = result.Number(threshold), len(trades.Net)
-		c.Gross, c.Net = result.Around(stats.BlockMean(trades.Gross)), result.Around(stats.BlockMean(trades.Net))
+		c.Gross, c.Net = perTrade(trades.Gross), perTrade(trades.Net)
 	}
 	return r
+}
+
+// perTrade gives no interval for a few trades, which move by whole ticks and may all be alike by chance.
+func perTrade(gains []float64) result.Estimate {
+	const fewest = 20
+	mean, margin := stats.BlockMean(gains)
+	if len(gains) < fewest {
+		margin = math.NaN()
+	}
+	return result.Around(mean, margin)
 }
 
 func signalsOf(m model.Model, d model.Dataset) cross.Signals {

@@ -148,7 +148,9 @@ func summariseBook(t *result.Training) summary {
 
 // standing says how the subject's log-loss compares with each baseline's.
 func standing(models []result.Scored) string {
-	if !(models[1].Intervals.Behind.Low > 0) {
+	if low := models[1].Intervals.Behind.Low; !low.Defined() {
+		return "There are too few validation events to tell whether it predicts the mid-price."
+	} else if low <= 0 {
 		return "It predicts the mid-price no better than the majority class does, beyond noise."
 	}
 	text := "It predicts the mid-price better than the majority class"

@@ -9,6 +9,7 @@ package ladder
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/assay/assay/market/book"
 )
@@ -102,8 +103,7 @@ func (s *state) step(row []float32, before, now int) []float32 {
 		row = append(row, squash(s.deepFlow.short/s.depth))
 	}
 	if s.Times != nil {
-		const unit = 100e3 // nanoseconds
-		row = append(row, squash(float64(s.Times[now]-s.Times[before])/unit))
+		row = append(row, squash(float64(s.Times[now]-s.Times[before])/float64(time.Microsecond)))
 	}
 	return row
 }

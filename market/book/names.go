@@ -36,7 +36,7 @@ type place struct {
 }
 
 // placeName matches a name in lower case, without its punctuation. The level may stand anywhere.
-var placeName = regexp.MustCompile(`^(?:best|l|level)?(\d*)(bid|ask|offer|buy|sell)s?(\d*)(price|px|p|size|sz|s|volume|vol|v|quantity|qty|q|amount|)(?:l|level)?(\d*)$`)
+var placeName = regexp.MustCompile(`^(?:best|l|level)?(\d*)(bid|ask|offer|buy|sell)s??(\d*)(price|px|p|size|sz|s|volume|vol|v|quantity|qty|q|amount|)(?:l|level)?(\d*)$`)
 
 func squeeze(name string) string {
 	return strings.Map(func(r rune) rune {
@@ -124,7 +124,9 @@ func Is(s load.Settings) bool {
 	}
 	top := table.Peek(paths[0], options(s))
 	if top.Names == nil {
-		return isLobsterRow(top.First)
+		row := unpadded(top.First)
+		named := strings.Contains(strings.ToLower(table.Stem(paths[0])), "book")
+		return len(row) > 0 && len(row)%int(roles) == 0 && (named || isLobsterRow(row))
 	}
 	var seen [roles]bool
 	deep := false
@@ -138,10 +140,18 @@ func Is(s load.Settings) bool {
 		!slices.ContainsFunc(top.Names, func(name string) bool { return oneOf(name, "close", "closeprice", "adjclose") })
 }
 
+// unpadded drops the empty cell that a separator at the end of a line makes.
+func unpadded(row []float64) []float64 {
+	if last := len(row) - 1; last%int(roles) == 0 && math.IsNaN(row[last]) {
+		return row[:last]
+	}
+	return row
+}
+
 // isLobsterRow tells a row of LOBSTER's from one of bars: it is all whole
 // numbers, and its sizes are nothing like its prices.
 func isLobsterRow(row []float64) bool {
-	if len(row) == 0 || len(row)%int(roles) != 0 || slices.ContainsFunc(row, func(v float64) bool { return v != math.Trunc(v) }) {
+	if slices.ContainsFunc(row, func(v float64) bool { return v != math.Trunc(v) }) {
 		return false
 	}
 	ask, bid := row[askPrice], row[bidPrice]

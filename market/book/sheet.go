@@ -53,6 +53,9 @@ func readSheet(ctx context.Context, path string, s load.Settings, levels int) (*
 	if err != nil {
 		return nil, err
 	}
+	if !t.Headed && len(t.Columns) > int(roles) && len(unpadded(table.Peek(path, o).First)) == len(t.Columns)-1 {
+		t.Columns = t.Columns[:len(t.Columns)-1]
+	}
 	one := &sheet{name: t.Name, where: t.Where, warnings: t.Warnings}
 	messages := partner(path)
 	lobster := !t.Headed || messages != "" || lobsterName.MatchString(filepath.Base(path))
