@@ -6,6 +6,10 @@
 // It also measures the verdict's error rates, which needs no inputs:
 //
 //	go run ./bench calibration [ROW...] [--markets N] [--first N] [--set KEY=VALUE]
+//
+// and what a cluster costs and gains, which needs Temporal's command-line program:
+//
+//	go run ./bench cluster [--temporal PATH] [--repeats N] [--set KEY=VALUE]
 package main
 
 import (
@@ -67,6 +71,9 @@ func run(args []string) error {
 	if len(args) > 0 && args[0] == "calibration" {
 		return calibration.Command(context.Background(), args[1:], os.Stdout)
 	}
+	if len(args) > 0 && args[0] == "cluster" {
+		return clusterCommand(context.Background(), args[1:])
+	}
 	flags := pflag.NewFlagSet("bench", pflag.ExitOnError)
 	data := flags.String("data", "bench/peers/inputs", "folder that `bench.py data` wrote")
 	threads := flags.Int("threads", 1, "cores to use")
@@ -78,7 +85,7 @@ func run(args []string) error {
 	name := flags.Arg(0)
 	prepare := workloads[name]
 	if prepare == nil || *threads < 1 {
-		return fmt.Errorf("usage: bench %s [--data DIR] [--threads N], or bench calibration", strings.Join(slices.Sorted(maps.Keys(workloads)), "|"))
+		return fmt.Errorf("usage: bench %s [--data DIR] [--threads N], bench calibration or bench cluster", strings.Join(slices.Sorted(maps.Keys(workloads)), "|"))
 	}
 	runtime.GOMAXPROCS(*threads)
 	in, err := openInputs(*data, name)
