@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/hedge"
 	"github.com/assay/assay/internal/setting"
 )
 
@@ -19,11 +20,12 @@ type Key struct {
 }
 
 // Keys lists every setting outside [search], with its value in s.
-// Those of [screen] appear only in a study that has one.
+// Those of [screen] and [hedge] appear only in a study that sets one.
 func (s Study) Keys() []Key {
 	var keys []Key
+	unset := map[string]bool{"screen": len(s.Screen.Criteria) == 0, "hedge": reflect.DeepEqual(s.Hedge, hedge.Defaults())}
 	for name, f := range s.fields() {
-		if len(s.Screen.Criteria) > 0 || !strings.HasPrefix(name, "screen.") {
+		if table, _, _ := strings.Cut(name, "."); !unset[table] {
 			keys = append(keys, Key{name, format(f.value), f.comment})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 
 	"github.com/assay/assay/feature"
+	"github.com/assay/assay/hedge"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/label"
 	"github.com/assay/assay/market/book"
@@ -32,6 +33,7 @@ type Study struct {
 	Book     book.Settings    `toml:"book"`
 	Verdict  Verdict          `toml:"verdict"`
 	Screen   screen.Settings  `toml:"screen"`
+	Hedge    hedge.Settings   `toml:"hedge"`
 	Search   Search           `toml:"-"`
 }
 
@@ -46,6 +48,7 @@ func Default(files ...string) Study {
 	s := Study{
 		Seed: 1, Features: feature.Defaults(), Label: label.Defaults(),
 		Model: model.Defaults(), Text: text.Defaults(), Split: split.Defaults(), Trade: trade.Defaults(), Book: book.Defaults(),
+		Hedge: hedge.Defaults(),
 	}
 	s.Data.Files = files
 	return s
@@ -64,7 +67,7 @@ func (s Study) validateStages() error {
 	}
 	return cmp.Or(
 		s.Data.Validate(), s.Features.Validate(), s.Label.Validate(), s.Model.Validate(), s.Text.Validate(),
-		s.Split.Validate(), s.Trade.Validate(), s.Book.Validate(), s.Screen.Validate(), surrogates,
+		s.Split.Validate(), s.Trade.Validate(), s.Book.Validate(), s.Screen.Validate(), s.Hedge.Validate(), surrogates,
 		setting.Between("verdict.declared", s.Verdict.Declared, 0, 1_000_000_000),
 	)
 }
@@ -73,7 +76,7 @@ func (s Study) validateStages() error {
 // it is run on, whichever dates are locked and however it is tested.
 func (s Study) Fingerprint() string {
 	s.Data, s.Verdict, s.Split.Holdout = prepare.Settings{Resample: s.Data.Resample}, Verdict{}, 0
-	s.Screen = screen.Settings{}
+	s.Screen, s.Hedge = screen.Settings{}, hedge.Defaults()
 	sum := sha256.Sum256([]byte(s.changes()))
 	return hex.EncodeToString(sum[:])
 }

@@ -123,7 +123,7 @@ func (a *app) root() *cobra.Command {
 	group("Studies", a.demo(), a.initStudy(), a.run(), a.train(), a.audit(), a.trials(), a.holdout(), a.export())
 	group("Trading on paper", a.predict(), a.paper())
 	group("Data", a.fetch(), a.inspect(), a.convert(), a.synth(), a.features())
-	group("Without price history", a.screen())
+	group("Without price history", a.screen(), a.hedge())
 	group("Other people's strategies", a.backtest(), a.judge())
 	complete(root)
 	return root

@@ -48,6 +48,9 @@ func nextCommand(recipe string) string {
 	if strings.HasPrefix(recipe, "# An order book") {
 		return "train ORDERBOOK.csv"
 	}
+	if strings.Contains(recipe, "assay hedge") {
+		return "hedge"
+	}
 	if strings.Contains(recipe, "assay train") {
 		return "train PRICES.csv"
 	}

@@ -11,6 +11,17 @@ import (
 
 // withStudy gives a command the --study flag, and runs it on the study that its arguments describe.
 func (a *app) withStudy(command *cobra.Command, run func(*cobra.Command, study.Study) error) *cobra.Command {
+	return a.withSettings(command, func(command *cobra.Command, s study.Study) error {
+		if len(s.Data.Files) == 0 {
+			usage, _, _ := strings.Cut(command.UseLine(), " [")
+			return setting.Errorf("", "name a price file, as in `%s META.csv`, or a study that has data.files", usage)
+		}
+		return run(command, s)
+	})
+}
+
+// withSettings is withStudy for a command that can do without files.
+func (a *app) withSettings(command *cobra.Command, run func(*cobra.Command, study.Study) error) *cobra.Command {
 	path := command.Flags().String("study", "", "a study file; assay init writes one")
 	command.RunE = func(command *cobra.Command, files []string) (err error) {
 		s := study.Default()
@@ -24,10 +35,6 @@ func (a *app) withStudy(command *cobra.Command, run func(*cobra.Command, study.S
 		}
 		if len(files) > 0 {
 			s.Data.Files = files
-		}
-		if len(s.Data.Files) == 0 {
-			usage, _, _ := strings.Cut(command.UseLine(), " [")
-			return setting.Errorf("", "name a price file, as in `%s META.csv`, or a study that has data.files", usage)
 		}
 		return run(command, s)
 	}
