@@ -84,8 +84,8 @@ func TestARepeatCommandNamesNoAbsolutePath(t *testing.T) {
 	fresh(t)
 	exits(t, 0, "synth --years 4 -o a.csv")
 	exits(t, 0, "run a.csv --out run"+quickly)
-	for flags, want := range map[string]string{"": "run/returns.csv", " --out new/judged": "../../run/returns.csv"} {
-		if got := resultOf(t, "judge run/returns.csv"+flags).Repeat; got != "assay judge "+want {
+	for flags, want := range map[string]string{"": "run/returns.csv", "--out new/judged": "../../run/returns.csv"} {
+		if got := resultOf(t, "judge run/returns.csv "+flags).Repeat; got != "assay judge "+want {
 			t.Errorf("got %s", got)
 		}
 	}

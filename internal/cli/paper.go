@@ -197,7 +197,7 @@ func (a *app) paperRetrain() *cobra.Command {
 
 func (a *app) paperReplay() *cobra.Command {
 	command := &cobra.Command{
-		Use: "replay [FILE...]", Short: "Feed history to an account bar by bar, and compare it with the backtest",
+		Use: "replay [FILE...]", Short: "Feed history to a paper account, and compare it with the backtest",
 		Example: "  assay paper replay META.csv\n  assay paper replay --study study.toml --bars 300 --json",
 	}
 	var how assay.Replay
