@@ -81,7 +81,7 @@ func (t Test) Run(ctx context.Context, statistic float64, draw Draw, threads int
 	defer stop()
 	var mu sync.Mutex
 	e, waiting, settled := Evidence{Statistic: statistic}, map[int]float64{}, false
-	err := parallel.For(drawing, threads, t.Draws, func(i int) error {
+	one := func(i int) error {
 		value, err := draw(drawing, i)
 		if err != nil {
 			return err
@@ -99,7 +99,12 @@ func (t Test) Run(ctx context.Context, statistic float64, draw Draw, threads int
 			stop()
 		}
 		return nil
-	})
+	}
+	const stretch = 1 << 16 // many declared tries allow more draws than could be listed
+	var err error
+	for from := 0; from < t.Draws && !settled && err == nil; from += stretch {
+		err = parallel.For(drawing, threads, min(stretch, t.Draws-from), func(i int) error { return one(from + i) })
+	}
 	if !settled && err != nil {
 		return e, err
 	}

@@ -125,3 +125,12 @@ func TestHoldoutOutcomes(t *testing.T) {
 		}
 	}
 }
+
+func TestABillionDeclaredTriesCostOnlyTheDrawsThatAreMade(t *testing.T) {
+	const first = 70_000
+	draw := func(_ context.Context, index int) (float64, error) { return float64(index - first), nil }
+	e, err := verdict.Design(new(199), 1, 1_000_000_000).Run(t.Context(), 0, draw, 2, nil)
+	if err != nil || len(e.Null) != first+10 {
+		t.Errorf("%d draws; %v", len(e.Null), err)
+	}
+}
