@@ -92,8 +92,8 @@ func unscheduled(s study.Study, f *market.Frame) (*Plan, *contenders, []study.Tr
 	if err = cmp.Or(err, f.Validate()); err != nil {
 		return nil, nil, nil, err
 	}
-	if s.Data.Given() && f.Text == nil {
-		return nil, nil, nil, errTextLocked
+	if err := checkText(s, f); err != nil {
+		return nil, nil, nil, err
 	}
 	p := &Plan{Study: s, Calendar: f.Calendar(), layout: layoutOf(f)}
 	p.Frame, p.Warnings = Tradable(f)

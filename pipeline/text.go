@@ -17,7 +17,14 @@ import (
 // WithoutText names the baseline that is the subject itself, kept from the text.
 const WithoutText = "without-text"
 
-var errTextLocked = errors.New("all of the text falls on bars that are locked as the holdout; give earlier text, or later bars")
+// checkText refuses a study that names text, and has none on its bars.
+func checkText(s study.Study, f *market.Frame) error {
+	if !s.Data.Given() || f.Text != nil {
+		return nil
+	}
+	return fmt.Errorf("none of the text falls on the bars from %s to %s, and any later ones are locked as the holdout; give text of those dates, or lock fewer with split.holdout",
+		f.When(0), f.When(len(f.Times)-1))
+}
 
 // readerFor returns what gives the source features of f's text, or nil if it takes none.
 func (l *learned) readerFor(f *market.Frame) *text.Learner {

@@ -6,29 +6,38 @@ import (
 	"github.com/assay/assay/result"
 )
 
-// textNotes say what a study's text added, and which words it went by.
+// textReason says what a study's text added. It is the zero reason if there was none, or too few trades to tell.
+func textReason(t *result.Text) reason {
+	const trifle = 0.2
+	if t == nil || !t.Margin.Low.Defined() || !t.Margin.High.Defined() {
+		return reason{}
+	}
+	m, meaning := t.Margin, "inside the noise"
+	switch {
+	case max(m.High, -m.Low) < trifle: // a few changed trades can make even that look certain
+		meaning = "next to nothing"
+	case m.Low > 0:
+		meaning = "clearly better"
+	case m.High < 0:
+		meaning = "clearly worse"
+	}
+	return reason{"Text adds", signed(Ratio(m.Value)),
+		fmt.Sprintf("Its Sharpe minus that of the same study without the text: %s (95%%: %s).", meaning, interval(m.Low, m.High))}
+}
+
+// textNotes say how much text there was, and which words the study went by.
 func textNotes(t *result.Text) []note {
 	const mostTerms = 6
 	if t == nil {
 		return nil
 	}
-	m, added := t.Margin, "There are too few trades to compare the study with and without it."
-	if m.Value.Defined() {
-		meaning := "inside the noise"
-		if m.Low > 0 {
-			meaning = "clearly better"
-		} else if m.High < 0 {
-			meaning = "clearly worse"
-		}
-		added = fmt.Sprintf("Sharpe with it, minus without: %s, %s (95%%: %s).", signed(Ratio(m.Value)), meaning, interval(m.Low, m.High))
-	}
-	notes := []note{{"Text", fmt.Sprintf("%s, on %s of the tested bars. %s", Plural(t.Items, "item"), Percent(t.Covered), added)}}
+	text := fmt.Sprintf("%s, on %s of the tested bars.", Plural(t.Items, "item"), Percent(t.Covered))
 	var terms []string
 	for _, term := range t.Terms {
 		terms = append(terms, fmt.Sprintf("%q %s", term.Text, signed(Ratio(term.Score))))
 	}
 	if terms != nil {
-		notes = append(notes, note{"Words", "The last fit leaned on " + some(terms, mostTerms) + ". Some will be luck."})
+		text += " The last fit leaned on " + some(terms, mostTerms) + "; some will be luck."
 	}
-	return notes
+	return []note{{"Text", text}}
 }

@@ -28,7 +28,7 @@ func reasons(r *result.Result) []reason {
 	default:
 		ranked = []reason{luckReason(r), marginReason(r), smallestReason(r), sharpeReason(r), costReason(r)}
 	}
-	ranked = slices.DeleteFunc(ranked, func(why reason) bool { return why.Label == "" })
+	ranked = slices.DeleteFunc(slices.Insert(ranked, 1, textReason(r.Text)), func(why reason) bool { return why.Label == "" })
 	return ranked[:min(3, len(ranked))]
 }
 

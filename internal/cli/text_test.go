@@ -79,6 +79,19 @@ func TestTextPassesTheAuditAndReplaysOnPaper(t *testing.T) {
 	exits(t, 0, "audit"+withText+" --set model.kind=mlp --set model.seeds=1 --set model.epochs=5 --set text.window=2")
 }
 
+func TestAPaperAccountReadsTheTextOfNewBars(t *testing.T) {
+	plantWords(t)
+	whole := mustRead(t, "prices.csv")
+	lines := strings.SplitAfter(whole, "\n")
+	mustWrite(t, "prices.csv", strings.Join(lines[:len(lines)-20], ""))
+	exits(t, 0, "paper start words"+withText+" --set verdict.surrogates=0 --max-drawdown 0.9")
+	mustWrite(t, "prices.csv", whole)
+	step, want := jsonOf[result.Step](t, 0, "paper step words"), jsonOf[result.Prediction](t, 0, "predict"+withText).Signals
+	if len(step.Orders) == 0 || step.Orders[len(step.Orders)-1] != want[0] {
+		t.Errorf("the account ordered %+v, and the backtest %+v", step.Orders, want)
+	}
+}
+
 func TestRealHeadlinesAreReadWithoutTheirSameDayColumns(t *testing.T) {
 	prices, headlines := realdata.Path(t, "daily/SPY.csv"), realdata.Path(t, "text/sp500_headlines.csv.gz")
 	fresh(t)

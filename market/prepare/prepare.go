@@ -191,9 +191,11 @@ func finish(ctx context.Context, d *Data, s Settings) (*Data, error) {
 	d.lasts = d.Frame.Times
 	source := timelineOf(d.Whole)
 	if s.Resample != "" {
+		text := d.Frame.Text // which bars in memory may bring
 		if err := d.resample(source, s.Resample); err != nil {
 			return nil, err
 		}
+		d.carryText(text)
 	}
 	if s.Sectors != "" {
 		if err := d.addSectors(ctx, s); err != nil {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/internal/table"
 	"github.com/assay/assay/market"
@@ -35,9 +37,8 @@ func (t TextFiles) Given() bool { return len(t.Text)+len(t.Vectors) > 0 }
 
 // A posting is a row of text on its way to a bar.
 type posting struct {
-	market.Item             // its time is still that at which it was known
-	bar         int         // len(bars) if none has closed since
-	written     market.Time // its stamp
+	market.Item     // its time is still that at which it was known
+	bar         int // len(bars) if none has closed since
 }
 
 type textReader func(ctx context.Context, path, column string, s load.Settings) (*load.Dispatches, error)
@@ -60,12 +61,22 @@ func (d *Data) addText(ctx context.Context, source timeline, s Settings) error {
 	}
 	text := slices.Concat(words, vectors)
 	slices.SortStableFunc(text, func(a, b market.Item) int { return cmp.Compare(a.Time, b.Time) })
-	if last := text[len(text)-1].Time; d.Frame.Times[len(d.Frame.Times)-1]-last > storyLife {
-		d.Warnings = append(d.Warnings, "The text ends on "+market.Dates.Format(last)+", so later bars are scored as if nothing had been written.")
-	}
 	d.Frame = d.Frame.With()
 	d.Frame.Text = text
 	return d.Frame.Validate()
+}
+
+// carryText moves the text of the source bars to the resampled ones that draw on them.
+func (d *Data) carryText(text market.Text) {
+	var carried market.Text
+	for _, item := range text {
+		if bar := d.BarsBefore(item.Time); bar < len(d.lasts) {
+			item.Time = d.Frame.Times[bar]
+			carried = append(carried, item)
+		}
+	}
+	d.Frame = d.Frame.With()
+	d.Frame.Text = carried
 }
 
 func (d *Data) readText(ctx context.Context, source timeline, s Settings, paths []string, read textReader) (text market.Text, err error) {
@@ -83,7 +94,7 @@ func (d *Data) readText(ctx context.Context, source timeline, s Settings, paths 
 		if err != nil {
 			return nil, err
 		}
-		own, rule, err := d.post(t, source, s.ClosesAt)
+		own, account, err := d.post(t, source, s.ClosesAt)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
@@ -93,7 +104,7 @@ func (d *Data) readText(ctx context.Context, source timeline, s Settings, paths 
 		if size > maxWords {
 			return nil, fmt.Errorf("%s takes the text past the limit of %d MiB; give shorter items, or fewer", path, maxWords>>20)
 		}
-		postings, accounts = append(postings, own...), append(accounts, accountOf(t, rule))
+		postings, accounts = append(postings, own...), append(accounts, account)
 	}
 	fresh := firstAppearances(postings)
 	for _, p := range fresh {
@@ -103,16 +114,16 @@ func (d *Data) readText(ctx context.Context, source timeline, s Settings, paths 
 			text = append(text, p.Item)
 		}
 	}
-	if text == nil {
-		return nil, fmt.Errorf("the items run from %s to %s, and none falls among the bars from %s to %s",
-			market.Dates.Format(postings[0].written), market.Dates.Format(postings[len(postings)-1].written), d.Frame.When(0), d.Frame.When(len(d.Frame.Times)-1))
+	// Having none is no error: the few bars that a paper account fetches may bring no news.
+	if last := fresh[len(fresh)-1].Time; d.Frame.Times[len(d.Frame.Times)-1]-last > storyLife {
+		d.Warnings = append(d.Warnings, fmt.Sprintf("%s: nothing is new after %s, so later bars are scored as if nothing had been written.", few(paths, 3), market.Dates.Format(last)))
 	}
 	d.described = append(d.described, fmt.Sprintf("%s, duplicates removed: %d", few(accounts, 3), len(postings)-len(fresh)))
 	return text, nil
 }
 
-// post finds the symbol and the bar of each row, and says by what rule. Rows about other symbols are left out.
-func (d *Data) post(t *load.Dispatches, source timeline, closesAt string) (postings []posting, rule string, err error) {
+// post finds the symbol and the bar of each row, and gives an account of the file. Rows about other symbols are left out.
+func (d *Data) post(t *load.Dispatches, source timeline, closesAt string) (postings []posting, account string, err error) {
 	clock, err := d.clockFor(t, source, closesAt)
 	if err != nil {
 		return nil, "", err
@@ -120,17 +131,19 @@ func (d *Data) post(t *load.Dispatches, source timeline, closesAt string) (posti
 	symbols := d.Frame.Symbols
 	roster, met, strangers := rosterOf(symbols), make([]bool, len(symbols)), map[string]bool{}
 	for _, row := range t.Rows {
-		p := posting{Item: market.Item{Words: row.Words, Vector: row.Vector}, written: row.Clock - row.Offset}
-		if row.Symbol != "" {
-			s, found := roster.find(row.Symbol)
-			if !found {
-				strangers[row.Symbol] = true
-				continue
-			}
-			p.Symbol, met[s] = symbols[s], true
+		p := posting{Item: market.Item{Words: row.Words, Vector: row.Vector}}
+		if p.Time, p.bar = clock.place(row); row.Symbol == "" {
+			postings = append(postings, p)
+			continue
 		}
-		p.Time, p.bar = clock.place(row)
-		postings = append(postings, p)
+		about := roster.findAll(row.Symbol)
+		for _, s := range about {
+			p.Symbol, met[s] = symbols[s], true
+			postings = append(postings, p)
+		}
+		if about == nil {
+			strangers[row.Symbol] = true
+		}
 	}
 	if postings == nil {
 		return nil, "", fmt.Errorf("none of its symbols is among the bars', such as %q; its nearest is %q. A price file without a symbol column takes its own name",
@@ -149,11 +162,24 @@ func (d *Data) post(t *load.Dispatches, source timeline, closesAt string) (posti
 	if len(absent) > 0 && !slices.ContainsFunc(postings, func(p posting) bool { return p.Symbol == "" }) {
 		d.Warnings = append(d.Warnings, t.Source.Path+": it has no rows for "+few(absent, 6))
 	}
-	return postings, clock.rule, nil
+	return postings, accountOf(t, clock.rule, strangers), nil
+}
+
+// findAll returns the symbols that a cell names. Feeds list several, as in "AAPL, MSFT" or ['AAPL', 'MSFT'].
+func (r roster) findAll(cell string) (found []int) {
+	if s, ok := r.find(cell); ok {
+		return []int{s}
+	}
+	for name := range strings.FieldsFuncSeq(norm.NFKC.String(cell), func(r rune) bool { return strings.ContainsRune(`,;|[]'"$`, r) }) {
+		if s, ok := r.find(strings.Trim(name, " .")); ok && !slices.Contains(found, s) {
+			found = append(found, s)
+		}
+	}
+	return found
 }
 
 // accountOf says which of a file's columns were read, and from when an item counts.
-func accountOf(t *load.Dispatches, rule string) string {
+func accountOf(t *load.Dispatches, rule string, strangers map[string]bool) string {
 	names := map[load.Role][]string{}
 	for _, c := range t.Source.Columns {
 		names[c.Role] = append(names[c.Role], table.Excerpt(c.Name))
@@ -165,6 +191,9 @@ func accountOf(t *load.Dispatches, rule string) string {
 	parts := []string{few(read, 2), "known " + rule}
 	if ignored := names[load.RoleIgnored]; ignored != nil {
 		parts = append(parts, "not read: "+few(ignored, 4))
+	}
+	if len(strangers) > 0 {
+		parts = append(parts, "left out: the rows of "+table.Excerpt(few(slices.Sorted(maps.Keys(strangers)), 3)))
 	}
 	return fmt.Sprintf("%s from %s (%s)", what, filepath.Base(t.Source.Path), strings.Join(parts, "; "))
 }

@@ -68,6 +68,17 @@ func TestAnItemIsKnownFromTheFirstCloseAfterIt(t *testing.T) {
 	}
 }
 
+func TestAResampledBarHasTheTextOfItsPeriod(t *testing.T) {
+	fromFile := of(t, weekdays(), prepare.Settings{Resample: "1w", TextFiles: prepare.TextFiles{Text: lines(t, "date,text", "2024-01-11,a", "2024-01-12,b")}})
+	f := weekdays()
+	f.Text = market.Text{{Time: market.Date(2024, 1, 12), Words: "a"}, {Time: market.Date(2024, 1, 16), Words: "b"}}
+	for _, d := range []*prepare.Data{fromFile, of(t, f, prepare.Settings{Resample: "1w"})} {
+		if got := items(d.Frame); !slices.Equal(got, []string{"2024-01-12 a", "2024-01-19 b"}) {
+			t.Errorf("%q", got)
+		}
+	}
+}
+
 func TestDuplicatesKeepTheirFirstAppearance(t *testing.T) {
 	rows := []string{
 		"2023-12-01,A,Before the first bar - Wire",
@@ -76,13 +87,13 @@ func TestDuplicatesKeepTheirFirstAppearance(t *testing.T) {
 		"2024-01-09,A,Maker recalls its phone",
 		"2024-01-09,B,About another symbol - Wire",
 		"2024-01-10,,Rates hold - and so do stocks",
-		"2024-03-04,A,Maker recalls its phone - Wire",
+		`2024-03-04,"B, $A",Maker recalls its phone - Wire`,
 		"2025-01-01,A,After the last bar - Wire",
 	}
 	want := []string{"2024-01-09 A Maker recalls its phone", "2024-01-11 Rates hold - and so do stocks", "2024-03-05 A Maker recalls its phone"}
 	for range 2 {
 		d := of(t, weekdays(), prepare.Settings{TextFiles: prepare.TextFiles{Text: lines(t, append([]string{"date,ticker,title"}, rows...)...)}})
-		if got := items(d.Frame); !slices.Equal(got, want) || !strings.Contains(d.Notes()[0], "duplicates removed: 2") {
+		if got := items(d.Frame); !slices.Equal(got, want) || !strings.Contains(d.Notes()[0], "the rows of B), duplicates removed: 2") {
 			t.Errorf("%q; %s", got, d.Notes())
 		}
 		if got := items(d.Before(market.Date(2024, 1, 11))); !slices.Equal(got, want[:1]) {
@@ -114,18 +125,24 @@ func TestVectorsAreReadAndNoOtherNumberIs(t *testing.T) {
 	}
 }
 
+func TestTextThatEndsEarlyIsWarnedOf(t *testing.T) {
+	d := of(t, weekdays(), prepare.Settings{TextFiles: prepare.TextFiles{Text: lines(t, "date,title", "2020-01-08,Up")}})
+	if d.Frame.Text != nil || !strings.Contains(strings.Join(d.Warnings, ""), "nothing is new after 2020-01-09") {
+		t.Errorf("%v, with the warnings %q", d.Frame.Text, d.Warnings)
+	}
+}
+
 func TestBadTextIsRefused(t *testing.T) {
 	for want, files := range map[string]prepare.TextFiles{
-		"a column named date":       {Text: lines(t, "headline,source", "Up we go,Wire")},
-		"data.text_column":          {Text: lines(t, "date,score", "2024-01-08,1")},
-		`did you mean "title"`:      {Text: lines(t, "date,title", "2024-01-08,Up"), TextColumn: "titel"},
-		`its nearest is "AA"`:       {Text: lines(t, "date,symbol,title", "2024-01-08,AA,Up")},
-		"none falls among the bars": {Text: lines(t, "date,title", "2020-01-08,Up")},
-		"the close needs one":       {Text: lines(t, "date,title", "2024-01-08T10:00:00Z,Up"), ClosesAt: "16:00"},
-		"not a time and a zone":     {ClosesAt: "16:00 Gotham"},
-		"there are no vectors":      {Vectors: lines(t, "date,CP,Return", "2024-01-08,1,2")},
-		"line 3 does not hold":      {Vectors: lines(t, "date,v0,v1", "2024-01-08,1,2", "2024-01-09,,2")},
-		"one language model":        {Vectors: append(lines(t, "date,v0,v1", "2024-01-08,1,2"), lines(t, "date,v0,v1,v2", "2024-01-08,1,2,3")...)},
+		"a column named date":   {Text: lines(t, "headline,source", "Up we go,Wire")},
+		"data.text_column":      {Text: lines(t, "date,score", "2024-01-08,1")},
+		`did you mean "title"`:  {Text: lines(t, "date,title", "2024-01-08,Up"), TextColumn: "titel"},
+		`its nearest is "AA"`:   {Text: lines(t, "date,symbol,title", "2024-01-08,AA,Up")},
+		"the close needs one":   {Text: lines(t, "date,title", "2024-01-08T10:00:00Z,Up"), ClosesAt: "16:00"},
+		"not a time and a zone": {ClosesAt: "16:00 Gotham"},
+		"there are no vectors":  {Vectors: lines(t, "date,CP,Return", "2024-01-08,1,2")},
+		"line 3 does not hold":  {Vectors: lines(t, "date,v0,v1", "2024-01-08,1,2", "2024-01-09,,2")},
+		"one language model":    {Vectors: append(lines(t, "date,v0,v1", "2024-01-08,1,2"), lines(t, "date,v0,v1,v2", "2024-01-08,1,2,3")...)},
 	} {
 		if _, err := prepare.Of(t.Context(), weekdays(), prepare.Settings{TextFiles: files}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)

@@ -104,11 +104,19 @@ func (s *Shelf) ReadBy(cells []int32, window int) []int32 {
 	if s == nil {
 		return nil
 	}
-	read := make([]bool, s.Len())
+	read, count := make([]bool, s.Len()), 0
 	for _, cell := range cells {
 		for entry := range s.Page(cell, window).Entries() {
-			read[entry] = true
+			if !read[entry] {
+				read[entry], count = true, count+1
+			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(s.ByTime), func(entry int32) bool { return !read[entry] })
+	entries := make([]int32, 0, count)
+	for _, entry := range s.ByTime {
+		if read[entry] {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
 }

@@ -148,7 +148,7 @@ type lesson struct {
 
 // lessons returns one for each entry that some row reads, oldest first. Their
 // number is that of the entries, however many symbols share them.
-func (r *Reader) lessons(shelf *corpus.Shelf, d model.Dataset) (list []lesson) {
+func (r *Reader) lessons(shelf *corpus.Shelf, d model.Dataset) []lesson {
 	if shelf == nil {
 		return nil
 	}
@@ -159,15 +159,19 @@ func (r *Reader) lessons(shelf *corpus.Shelf, d model.Dataset) (list []lesson) {
 			sum, total = sum+d.WeightOf(row)*outcome(row), total+d.WeightOf(row)
 		}
 	}
-	all := make([]lesson, shelf.Len())
+	all, read := make([]lesson, shelf.Len()), 0
 	for _, row := range d.Rows {
 		page := shelf.Page(row, r.Window)
 		weight := float32(d.WeightOf(row)) * share(page)
 		result := weight * float32(outcome(row)-sum/total)
 		for entry := range page.Entries() {
+			if all[entry].weight == 0 {
+				read++
+			}
 			all[entry] = lesson{entry, all[entry].weight + weight, all[entry].result + result}
 		}
 	}
+	list := make([]lesson, 0, read)
 	for _, entry := range shelf.ByTime {
 		if all[entry].weight > 0 {
 			list = append(list, all[entry])
