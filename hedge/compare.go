@@ -2,14 +2,19 @@ package hedge
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/assay/assay/internal/parallel"
+	"github.com/assay/assay/nn"
 	"github.com/assay/assay/stats"
 )
 
 var names = [...]string{"network", "none", "delta", "band"}
+
+// runaway is a mean distance from delta, in shares, that no sane hedge has.
+const runaway = 100
 
 // An outcome is what one strategy made and paid on each of some paths.
 type outcome struct{ profits, costs []float64 }
@@ -33,7 +38,9 @@ func (c *contest) test(ctx context.Context, r *Result, seed seed, threads int) e
 	}); err != nil {
 		return err
 	}
-	r.DeltaGap = stats.Mean(gaps[:])
+	if r.DeltaGap = stats.Mean(gaps[:]); !(r.DeltaGap < runaway) {
+		return fmt.Errorf("%w: the network's holdings ran away on fresh paths; raise hedge.paths or hedge.epochs, or lower hedge.steps", nn.ErrDiverged)
+	}
 
 	var byGroup [len(names)][groups]Figures
 	var all [len(names)]outcome

@@ -16,12 +16,16 @@ import (
 
 	"github.com/assay/assay/hedge/pricing"
 	"github.com/assay/assay/internal/parallel"
+	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/market"
 )
 
 // groups is the number of independent parts in which paths are drawn. The
 // spread of a figure between them gives its standard error.
 const groups = 50
+
+// widest is the largest deviation of the log return to expiry that can be simulated well.
+const widest = 1.0
 
 // A seed has a stream for each use, and within that for each group, so the thread count changes nothing.
 type seed int64
@@ -53,6 +57,9 @@ func Run(ctx context.Context, s Settings, bars *market.Frame, randomSeed int64, 
 		if w, err = resampled(s, bars); err != nil {
 			return nil, err
 		}
+	}
+	if sd := w.usualSD(); sd > widest {
+		return nil, setting.Errorf("hedge.days", "the volatility times the square root of the years is %.2f, and above %g the paths miss the outcomes that matter; shorten the option", sd, widest)
 	}
 	b := book{put: s.Option == "put", strike: s.strike() / s.spot() * math.Exp(-s.Rate*w.Years), cost: s.CostBps / 1e4}
 	b.premium = w.timeValue(b.moneyness(1)) + pricing.Intrinsic(b.moneyness(1), b.put)

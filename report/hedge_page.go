@@ -25,9 +25,15 @@ func HedgeHTML(w io.Writer, h *result.Hedge) error {
 	return render(w, "hedge", hedgePage{
 		frame: frame{h.Command, hedgeTitle(h), hedgeExtent(h), summariseHedge(h)}, Result: h,
 		Strategies: hedgeGrid(h), Profits: drawProfits(h), Bands: each(h.Slices, drawBand), Idle: hedge.Idle,
-		Notes: append(hedgeNotes(h), note{"Band", fmt.Sprintf("Whalley and Wilmott's, at the risk aversion that gave the least %s on training paths: %.3g for each 1%% of the spot.",
-			riskName(h), h.BandAversion)}),
+		Notes: append(hedgeNotes(h), note{"Band", bandNote(h)}),
 	})
+}
+
+func bandNote(h *result.Hedge) string {
+	if h.CostBps == 0 {
+		return "Without costs it has no width, and is delta hedging."
+	}
+	return fmt.Sprintf("Whalley and Wilmott's, at the risk aversion that gave the least %s on training paths: %.3g for each 1%% of the spot.", riskName(h), h.BandAversion)
 }
 
 func numbers(values []float64) []result.Number {

@@ -142,6 +142,7 @@ func (s *sheet) fractions(c *table.Column, largest float64) []float64 {
 
 // years returns each row's time to expiry, or nil if no column gives it.
 func (s *sheet) years(date string) []float64 {
+	dates := s.dates()
 	for _, unit := range []string{"years", "days", "months"} {
 		if values := s.numbers(unit); values != nil {
 			return scaled(values, tenorUnit[unit[0]])
@@ -160,7 +161,7 @@ func (s *sheet) years(date string) []float64 {
 	}
 	sorted := defined(c.Numbers)
 	if c.Kind == table.Time || len(sorted) > 0 && sorted[0] > 20_000 && c.AsTime() != nil {
-		return s.until(c.AsTime(), date)
+		return s.until(c.AsTime(), dates, date)
 	}
 	whole := !slices.ContainsFunc(sorted, func(v float64) bool { return v != math.Floor(v) })
 	switch {
@@ -175,32 +176,41 @@ func (s *sheet) years(date string) []float64 {
 	return c.Numbers
 }
 
-// until counts the years to each expiry from the quotes' date.
-func (s *sheet) until(expiries *table.Column, date string) []float64 {
-	var dates []int64
+// dates returns when each row was quoted, or nil if the table does not say.
+func (s *sheet) dates() []int64 {
+	c := s.column("date", table.Time, table.Number)
+	if c == nil || c.AsTime() == nil {
+		return nil
+	}
+	dates, first := c.AsTime().Times, int64(table.NoTime)
+	for row, date := range dates {
+		if first == table.NoTime {
+			first = date
+		} else if date != table.NoTime && math.Abs(float64(date)-float64(first)) >= float64(market.Day) {
+			s.fail("%s was quoted on another day than those before it; one surface needs the quotes of one day", s.Where(row))
+			break
+		}
+	}
+	return dates
+}
+
+// until counts the years to each expiry from the dates, or from the one that the user gave.
+func (s *sheet) until(expiries *table.Column, dates []int64, date string) []float64 {
 	if date != "" {
 		start, end, ok := market.ParsePeriod(date)
 		if !ok || end-start > market.Day {
 			s.fault = cmp.Or(s.fault, setting.Errorf("--date", "%q is not a date; write it like 2024-03-15", date))
 		}
 		dates = slices.Repeat([]int64{int64(start)}, s.Rows)
-	} else if c := s.column("date", table.Time, table.Number); c != nil && c.AsTime() != nil {
-		dates = c.AsTime().Times
-	} else {
+	} else if dates == nil {
 		s.fail("column %q holds dates, but nothing says when the quotes were taken; add a column named date, or give --date", expiries.Name)
 		return s.filled(math.NaN())
 	}
-	years, first := s.filled(math.NaN()), int64(table.NoTime)
+	years := s.filled(math.NaN())
 	for row, expiry := range expiries.Times {
-		if expiry == table.NoTime || dates[row] == table.NoTime {
-			continue
+		if expiry != table.NoTime && dates[row] != table.NoTime {
+			years[row] = (float64(expiry) - float64(dates[row])) / float64(365*market.Day)
 		}
-		if first == table.NoTime {
-			first = dates[row]
-		} else if math.Abs(float64(dates[row])-float64(first)) >= float64(market.Day) {
-			s.fail("%s was quoted on another day than those before it; one surface needs the quotes of one day", s.Where(row))
-		}
-		years[row] = (float64(expiry) - float64(dates[row])) / float64(365*market.Day)
 	}
 	return years
 }

@@ -70,8 +70,8 @@ type reader struct {
 }
 
 func (r *reader) read() error {
-	r.readTerms()
-	if years := r.years(r.source.Date); r.fault == nil && years != nil {
+	years := r.years(r.source.Date)
+	if r.readTerms(years != nil && r.column("iv", table.Number) == nil); r.fault == nil && years != nil {
 		r.readList(years)
 	} else if r.fault == nil {
 		r.readGrid()
@@ -101,7 +101,7 @@ func (r *reader) lacks(what, names string) {
 }
 
 // readTerms finds the strikes, and what is needed for the forwards.
-func (r *reader) readTerms() {
+func (r *reader) readTerms(priced bool) {
 	either := func(given float64, column []float64) []float64 {
 		if given != 0 || column == nil {
 			return r.filled(given)
@@ -114,6 +114,9 @@ func (r *reader) readTerms() {
 	if r.source.Spot == 0 {
 		r.forwards = r.numbers("forward")
 	}
+	if r.source.Rate == 0 && r.numbers("rate") == nil && (priced || r.forwards == nil) {
+		r.notes = append(r.notes, "The interest rate was taken as 0; --rate sets it.")
+	}
 	unplaced := r.source.Spot == 0 && r.forwards == nil && r.numbers("spot") == nil
 	relative := r.column("moneyness", table.Number)
 	if c := r.column("strike", table.Number); c != nil && c.Percent {
@@ -121,7 +124,7 @@ func (r *reader) readTerms() {
 	}
 	switch {
 	case r.strikes != nil && !unplaced:
-	case relative != nil && r.column("iv", table.Number) == nil && r.years(r.source.Date) != nil:
+	case relative != nil && priced:
 		r.fail("prices need a column of strikes and the spot, not only column %q", relative.Name)
 	case relative != nil:
 		r.strikes, r.spots, r.forwards = r.fractions(relative, 10), r.filled(1), nil

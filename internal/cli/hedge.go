@@ -59,7 +59,7 @@ func (a *app) surface() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&o.Out, "out", "", "the folder for report.html and result.json (default: no files)")
 	openFlag(command)
-	spot := flags.Float64("spot", 0, "the underlying's price, unless a column gives it; sets hedge.spot")
+	spot := flags.Float64("spot", 0, "the underlying's price, in place of a column; sets hedge.spot")
 	rate := flags.Float64("rate", 0, "interest a year, such as 0.05; sets hedge.rate")
 	dividend := flags.Float64("dividend", 0, "the underlying's yield a year, such as 0.015")
 	date := flags.String("date", "", "the day of the quotes, if the table has expiry dates and no date column")

@@ -1,6 +1,7 @@
 """Write heston.json: call prices by SciPy, from Heston's two probabilities and adaptive quadrature."""
 
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ def call(v0: float, kappa: float, theta: float, xi: float, rho: float, years: fl
             return float((np.exp((level + start) / xi**2 - 1j * u * k) / (1j * u)).real)
 
         edges = np.concatenate([[0], np.geomspace(0.01, 1e5, 400)])
-        parts = (quad(integrand, a, b, epsabs=1e-14, limit=500)[0] for a, b in zip(edges, edges[1:], strict=False))
+        parts = (quad(integrand, a, b, epsabs=1e-14, limit=500)[0] for a, b in pairwise(edges))
         return 0.5 + float(sum(parts)) / np.pi
 
     return probability(0.5, kappa - rho * xi) - float(np.exp(k)) * probability(-0.5, kappa)
