@@ -6,8 +6,6 @@ import (
 	"os"
 	"slices"
 	"testing"
-
-	"github.com/assay/assay/internal/kernel"
 )
 
 // testdata/golden.py wrote the file, with PyTorch in double precision.
@@ -32,10 +30,10 @@ func TestTrainingFollowsPyTorch(t *testing.T) {
 	if err := json.Unmarshal(raw, &golden); err != nil || len(golden.Cases) == 0 {
 		t.Fatalf("%d cases: %v", len(golden.Cases), err)
 	}
-	for _, d := range kernel.Paths() {
+	onEachDevice(t, func(t *testing.T, on func(Spec, int) *Network) {
 		for k, c := range golden.Cases {
 			c.Inputs = len(golden.Inputs[0])
-			n := on(d, c.Spec, golden.Batch)
+			n := on(c.Spec, golden.Batch)
 			table := n.NewTable(len(golden.Inputs), func(i int, inputs []float32) (float32, float32) {
 				copy(inputs, golden.Inputs[i])
 				return c.Targets[i], golden.Weights[i]
@@ -51,16 +49,16 @@ func TestTrainingFollowsPyTorch(t *testing.T) {
 			}
 			for i, want := range c.Losses {
 				if got := history.Epochs[i].Loss; !(math.Abs(got-want) < 2e-6) {
-					t.Errorf("%s, case %d: the loss of epoch %d is %v, want %v", d.Name(), k, i+1, got, want)
+					t.Errorf("case %d: the loss of epoch %d is %v, want %v", k, i+1, got, want)
 				}
 			}
 			for i, want := range c.End {
 				if !(math.Abs(float64(weights[i]-want)) < 5e-6) {
-					t.Errorf("%s, case %d: weight %d ends at %v, want %v", d.Name(), k, i, weights[i], want)
+					t.Errorf("case %d: weight %d ends at %v, want %v", k, i, weights[i], want)
 				}
 			}
 		}
-	}
+	})
 }
 
 // testdata/sequences.py wrote the file, with AdamW, a cosine schedule and Huber's loss.
@@ -83,9 +81,9 @@ func TestSequenceNetworksFollowPyTorch(t *testing.T) {
 		t.Fatalf("%d cases: %v", len(golden.Cases), err)
 	}
 	o := Options{Optimizer: AdamW{golden.Rate}, Schedule: Schedule{Cosine: true}, Epochs: golden.Epochs, L2: golden.Decay, InOrder: true}
-	for _, d := range kernel.Paths() {
+	onEachDevice(t, func(t *testing.T, on func(Spec, int) *Network) {
 		for _, c := range golden.Cases {
-			n, weights := on(d, c.Spec, golden.Batch), slices.Clone(c.Start)
+			n, weights := on(c.Spec, golden.Batch), slices.Clone(c.Start)
 			table := n.NewTable(len(golden.Inputs), func(i int, inputs []float32) (float32, float32) {
 				copy(inputs, golden.Inputs[i])
 				return golden.Targets[i], 1
@@ -95,8 +93,8 @@ func TestSequenceNetworksFollowPyTorch(t *testing.T) {
 			}
 			got := n.Predict(weights, table)
 			if !slices.EqualFunc(got, c.Outputs, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-5 }) {
-				t.Errorf("%s, %s: the outputs are %v, want %v", d.Name(), c.Spec.Kind, got, c.Outputs)
+				t.Errorf("%s: the outputs are %v, want %v", c.Spec.Kind, got, c.Outputs)
 			}
 		}
-	}
+	})
 }

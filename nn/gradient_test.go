@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/assay/assay/internal/kernel"
+	"github.com/assay/assay/internal/kernel/gpu"
+	"github.com/assay/assay/internal/kernel/gpu/gputest"
 )
 
 // checkGradient compares backpropagation with finite differences of the mean
@@ -16,12 +18,14 @@ func checkGradient(t *testing.T, n *Network, table *Table, weights []float32) {
 	t.Helper()
 	loss := func(weights []float32) float64 {
 		n.setWeights(weights)
+		n.setFits([]kernel.Fit{{Gain: float32(1 / table.meanWeight)}})
 		n.clearTotals()
 		s := n.newStepper(Options{}) // whose seed gives the same dropout and noise each time
 		defer s.crew.Close()
 		s.table, s.order, s.learning = table, table.inOrder, true
 		s.batch(0)
-		return n.meanLoss(table)
+		n.measure()
+		return n.meanLoss(0, table)
 	}
 	loss(weights)
 	grad := make([]float32, len(n.staged))
@@ -47,12 +51,30 @@ func checkGradient(t *testing.T, n *Network, table *Table, weights []float32) {
 var twoEmbeddings = []Embedding{{Name: "a", Count: 3, Size: 2, Bag: 3}, {Name: "b", Count: 2, Size: 1}}
 
 func on(d kernel.Device, s Spec, batch int) *Network {
-	return newOn(func() kernel.Device { return d }, s, batch, 1)
+	return newOn(func() kernel.Device { return d }, s, batch, shardWidth(s, batch), 1)
+}
+
+// onEachDevice runs the test with a maker of networks for each CPU path, and for the GPU.
+func onEachDevice(t *testing.T, test func(t *testing.T, on func(s Spec, batch int) *Network)) {
+	t.Helper()
+	for _, d := range kernel.Paths() {
+		t.Run(d.Name(), func(t *testing.T) { test(t, func(s Spec, batch int) *Network { return on(d, s, batch) }) })
+	}
+	gputest.Each(t, func(t *testing.T, card gpu.Card) {
+		test(t, func(s Spec, batch int) *Network {
+			d, err := kernel.OnCard(card, 1)
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(d.Close)
+			return on(d, s, batch)
+		})
+	})
 }
 
 func TestGradients(t *testing.T) {
 	const rows = 13
-	for _, d := range kernel.Paths() {
+	onEachDevice(t, func(t *testing.T, on func(Spec, int) *Network) {
 		for _, m := range []Spec{
 			{},
 			{Classes: 2},
@@ -80,13 +102,13 @@ func TestGradients(t *testing.T) {
 			{Kind: Transformer, Window: 3, Heads: 1, Hidden: []int{5, 5}, Activation: Tanh, NoBias: true},
 			{Kind: Transformer, Window: 3, Heads: 3, Hidden: []int{6, 6}, Activation: Sigmoid, Causal: true, Dropout: 0.1, Classes: 2},
 		} {
-			t.Run(fmt.Sprint(d.Name(), m), func(t *testing.T) {
+			t.Run(fmt.Sprint(m), func(t *testing.T) {
 				m.Inputs = 3
-				n := on(d, m, rows)
+				n := on(m, rows)
 				checkGradient(t, n, sample(n, rows, 1), randomWeights(m))
 			})
 		}
-	}
+	})
 }
 
 func randomWeights(m Spec) []float32 {

@@ -21,9 +21,11 @@ type Network struct {
 
 	params kernel.Params // whose gradient is the first shard's
 	parts  []part
-	count  int       // of weights
-	staged []float32 // a row of params on its way to or from the device
-	sums   []float32 // a shard's totals, likewise
+	kept   *kernel.Matrix // the weights of each fit's best epoch
+	count  int            // of weights
+	staged []float32      // each fit's row of params, on its way to or from the device
+
+	gauges
 }
 
 // A part is the range of the weights that one worker updates.
@@ -43,7 +45,7 @@ func New(s Spec, batch, threads int) (*Network, error) {
 	n := newOn(func() (d kernel.Device) {
 		d, deviceErr = kernel.CPU()
 		return d
-	}, s, batch, threads)
+	}, s, batch, shardWidth(s, batch), threads)
 	n.deviceErr = deviceErr
 	return n, nil
 }
@@ -68,11 +70,11 @@ func shardWidth(s Spec, batch int) int {
 	return kernel.Pad((batch + shards - 1) / shards)
 }
 
-func newOn(newDevice func() kernel.Device, s Spec, batch, threads int) *Network {
+func newOn(newDevice func() kernel.Device, s Spec, batch, width, threads int) *Network {
 	n := &Network{spec: s, layers: s.Layers(), batchRows: batch, device: newDevice()}
 	n.count = countParams(n.layers)
-	d, size, width := n.device, kernel.Pad(n.count), shardWidth(s, batch)
-	n.staged, n.sums = make([]float32, size), make([]float32, width)
+	d, size := n.device, n.size()
+	n.staged, n.kept, n.gauges = make([]float32, d.Fits()*size), d.New(1, size), newGauges(d, width)
 	n.params = kernel.Params{Weights: d.New(1, size), Decay: d.New(1, size), Mean: d.New(1, size), Square: d.New(1, size)}
 	n.workers = []*worker{{Device: d}}
 	for i := 0; i*width < batch; i++ {
@@ -86,10 +88,13 @@ func newOn(newDevice func() kernel.Device, s Spec, batch, threads int) *Network 
 	return n
 }
 
+// size is the length of a row of params.
+func (n *Network) size() int { return kernel.Pad(n.count) }
+
 // divide shares the weights among the workers, if there are enough to be worth it.
 func (n *Network) divide() {
 	const leastPart = 1 << 14
-	size := len(n.staged)
+	size := n.size()
 	zeros, length := n.device.New(1, size), max(kernel.Pad((size+len(n.workers)-1)/len(n.workers)), leastPart)
 	for from := 0; from < size; from += length {
 		cut := func(m *kernel.Matrix) *kernel.Matrix { return m.Columns(from, min(from+length, size)) }
@@ -109,37 +114,29 @@ func (n *Network) divide() {
 // Device names the kernels in use: go, avx2, avx512 or neon.
 func (n *Network) Device() string { return n.device.Name() }
 
-func (n *Network) setWeights(weights []float32) {
+func (n *Network) checkWeights(weights []float32) {
 	if len(weights) != n.count {
 		panic(fmt.Sprintf("nn: %d weights for a network of %d", len(weights), n.count))
 	}
-	clear(n.staged[copy(n.staged, weights):])
-	n.device.Write(n.params.Weights, n.staged)
 }
 
-// weights returns the current weights, in memory that the next transfer reuses.
-func (n *Network) weights() []float32 {
-	n.device.Read(n.staged, n.params.Weights)
-	return n.staged[:n.count]
+func (n *Network) setWeights(weights []float32) {
+	n.checkWeights(weights)
+	row := n.staged[:n.size()]
+	clear(row[copy(row, weights):])
+	n.device.Write(n.params.Weights, row)
 }
 
-func (n *Network) clearTotals() {
-	clear(n.sums)
-	for _, g := range n.shards {
-		n.device.Write(g.totals, n.sums)
+// read returns each fit's weights, in memory that the next transfer reuses.
+func (n *Network) read(weights *kernel.Matrix) func(fit int) []float32 {
+	n.device.Read(n.staged, weights)
+	return func(fit int) []float32 { return n.staged[fit*n.size():][:n.count] }
+}
+
+func (n *Network) setFits(fits []kernel.Fit) {
+	for _, w := range n.workers {
+		w.SetFits(fits)
 	}
-}
-
-// meanLoss returns the weighted mean loss, once each example of the table has been judged.
-func (n *Network) meanLoss(t *Table) float64 {
-	var total float64
-	for _, g := range n.shards {
-		n.device.Read(n.sums, g.totals)
-		for _, sum := range n.sums {
-			total += float64(sum)
-		}
-	}
-	return total / (float64(t.Len()) * t.meanWeight)
 }
 
 // run takes the examples through the first shard, and calls read after each batch.
@@ -158,7 +155,7 @@ func (n *Network) run(weights []float32, t *Table, read func(g *graph, from, cou
 // weight of an example. It panics if the weights are not as many as [Spec.Params].
 func (n *Network) Predict(weights []float32, t *Table) []float32 {
 	outputs := n.spec.Outputs()
-	all, batch := make([]float32, t.Len()*outputs), make([]float32, len(n.sums)*outputs)
+	all, batch := make([]float32, t.Len()*outputs), make([]float32, n.shards[0].width*outputs)
 	n.run(weights, t, func(g *graph, from, count int) {
 		cols := g.operands.Output.Shape().Cols
 		n.device.Read(batch[:outputs*cols], g.operands.Output)

@@ -6,8 +6,6 @@ import (
 	"reflect"
 	"slices"
 	"testing"
-
-	"github.com/assay/assay/internal/kernel"
 )
 
 // everyKind holds networks that are large enough to be sharded in batches of 200.
@@ -72,10 +70,10 @@ func TestShardsAddUpToTheBatch(t *testing.T) {
 
 func TestAnOutputReadsItsOwnWindowAndNoMore(t *testing.T) {
 	const rows, changed = 90, 40
-	for _, d := range kernel.Paths() {
+	onEachDevice(t, func(t *testing.T, on func(Spec, int) *Network) {
 		for _, s := range everyKind {
 			predict := func(batch int, value float32) []float32 {
-				n := on(d, s, batch)
+				n := on(s, batch)
 				return n.Predict(randomWeights(s), n.NewTable(rows, func(i int, inputs []float32) (_, _ float32) {
 					for j := range s.Inputs {
 						inputs[j] = float32(math.Sin(float64(i * (j + 1))))
@@ -90,11 +88,11 @@ func TestAnOutputReadsItsOwnWindowAndNoMore(t *testing.T) {
 			for i := range before {
 				first := i / s.Outputs()
 				if reads := first <= changed && changed < first+s.Rows(); reads == (before[i] == after[i]) {
-					t.Fatalf("%s, %s: the window from row %d gives %v and then %v", d.Name(), s.Kind, first, before[i], after[i])
+					t.Fatalf("%s: the window from row %d gives %v and then %v", s.Kind, first, before[i], after[i])
 				}
 			}
 		}
-	}
+	})
 }
 
 func TestAFitForgetsOneThatDiverged(t *testing.T) {

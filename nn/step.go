@@ -34,28 +34,30 @@ func (n *Network) newStepper(o Options) *stepper {
 	s.runShards, s.sumPart = s.run, s.sum
 	s.updatePart = func(i int) { o.Optimizer.update(n.workers[i].Device, &n.parts[i], &s.clock) }
 	for i, g := range n.shards {
-		g.seed.Seed(o.Seed, uint64(i)+1)
+		g.seed.Seed(0, uint64(i)+1) // each fit's key sets its draws apart
 	}
 	return s
 }
 
 var errNotFinite = errors.New("the loss is not finite")
 
-// pass returns the mean loss over the table, and may learn as it goes.
-func (s *stepper) pass(ctx context.Context, t *Table, order *kernel.Index, learning bool) (float64, error) {
+// pass measures the loss over the table, and may learn as it goes.
+func (s *stepper) pass(ctx context.Context, t *Table, order *kernel.Index, learning bool) error {
 	s.clearTotals()
 	s.table, s.order, s.learning = t, order, learning
 	steps := (t.Len() + s.batchRows - 1) / s.batchRows
 	for step := range steps {
 		if err := ctx.Err(); err != nil {
-			return 0, err
+			return err
 		}
 		s.batch(step * s.batchRows)
 		if !learning {
 			continue
 		}
-		if s.stepwise && !(s.meanLoss(t) <= math.MaxFloat64) {
-			return 0, fmt.Errorf("%w at step %d", errNotFinite, step+1)
+		if s.stepwise {
+			if s.measure(); !(s.meanLoss(0, t) <= math.MaxFloat64) {
+				return fmt.Errorf("%w at step %d", errNotFinite, step+1)
+			}
 		}
 		if s.options.Clip > 0 {
 			s.device.Clip(s.params.Grad, float32(s.options.Clip))
@@ -63,7 +65,8 @@ func (s *stepper) pass(ctx context.Context, t *Table, order *kernel.Index, learn
 		s.clock.tick(s.options.Schedule, steps, s.options.Epochs)
 		s.crew.Do(len(s.parts), s.updatePart)
 	}
-	return s.meanLoss(t), nil
+	s.measure()
+	return s.device.Err()
 }
 
 // batch judges the batch that starts at a place in the order and, if learning,
@@ -78,7 +81,7 @@ func (s *stepper) batch(from int) {
 
 // run takes one worker through its shards of the batch.
 func (s *stepper) run(worker int) {
-	width, scale := s.shards[0].width, float32(1/(float64(s.count)*s.table.meanWeight))
+	width, scale := s.shards[0].width, 1/float32(s.count)
 	for i := worker; i*width < s.count; i += len(s.workers) {
 		g := s.shards[i]
 		g.training = s.learning

@@ -22,7 +22,8 @@ type Rows struct {
 // they may overlap freely.
 type Table struct {
 	rows       *Rows
-	starts     []int32 // the first row of each example
+	starts     []int32 // the first row of each example, for each of the device's fits in turn
+	length     int     // of one fit's share of them
 	inOrder    *kernel.Index
 	meanWeight float64
 	meanSquare float64 // of the targets, weighted
@@ -60,19 +61,23 @@ func (n *Network) NewTable(count int, example Example) *Table {
 func (n *Network) NewRows(count int, example Example) *Rows {
 	r := &Rows{network: n, labels: make([]struct{ target, weight float32 }, count)}
 	if count >= n.spec.Rows() {
-		cells := r.upload(example)
-		for step := range n.spec.Rows() {
-			r.steps = append(r.steps, cells.Slice(step, count))
-		}
+		r.steps = n.spec.stepsOf(r.upload(example))
 	}
 	return r
+}
+
+func (s Spec) stepsOf(cells *kernel.Matrix) (steps []*kernel.Matrix) {
+	for step := range s.Rows() {
+		steps = append(steps, cells.Slice(step, cells.Shape().Rows))
+	}
+	return steps
 }
 
 func (r *Rows) upload(example Example) *kernel.Matrix {
 	const chunk = 64 // rows on their way to the device; a large table is never held twice
 	s, d := &r.network.spec, r.network.device
 	inputs, given, width := s.Inputs, s.Inputs+s.idsBefore(len(s.Embeddings)), s.tableWidth()
-	cells, staged := d.New(len(r.labels), width), make([]float32, chunk*width)
+	cells, staged := d.NewTable(len(r.labels), width), make([]float32, chunk*width)
 	for from := 0; from < len(r.labels); from += chunk {
 		count := min(chunk, len(r.labels)-from)
 		for i := range count {
@@ -89,11 +94,11 @@ func (r *Rows) upload(example Example) *kernel.Matrix {
 }
 
 // Len returns the number of examples.
-func (t *Table) Len() int { return len(t.starts) }
+func (t *Table) Len() int { return t.length }
 
 // Table returns the examples that start at these rows, which may repeat. It keeps the slice.
 func (r *Rows) Table(starts []int32) *Table {
-	t := &Table{rows: r, starts: starts, inOrder: r.network.device.NewIndex(starts)}
+	t := &Table{rows: r, starts: starts, length: len(starts), inOrder: r.network.device.NewIndex(starts)}
 	var weights, squares float64
 	last, classes := r.network.spec.Rows()-1, r.network.spec.Classes
 	for i, start := range starts {

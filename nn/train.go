@@ -4,12 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"math"
-	"math/rand/v2"
-	"slices"
-
-	"github.com/assay/assay/internal/kernel"
 )
 
 // Options says how to train. Epochs are counted from 1.
@@ -23,7 +17,7 @@ type Options struct {
 
 	InOrder bool // meet the examples as the table has them, unshuffled
 
-	// Order, if set, replaces shuffling: it returns the first rows of the table's
+	// Order, if set, replaces shuffling: it returns the places of the table's
 	// examples in an epoch's order, which is the same whenever it is asked.
 	Order func(epoch int) []int32
 
@@ -53,60 +47,50 @@ type Epoch struct {
 // ErrDiverged is wrapped by the error of a fit whose loss or weights ran away.
 var ErrDiverged = errors.New("training diverged")
 
-// maxWeight is far beyond any weight of a sound fit.
-const maxWeight = 1e6
+// Fit is one network to train.
+type Fit struct {
+	Weights  []float32 // as many as [Spec.Params]; they are improved in place
+	Examples *Table
+	Options  Options
+}
 
 // Train improves the weights in place. After an error they are of no use. It
 // panics if they are not as many as [Spec.Params].
 func (n *Network) Train(ctx context.Context, weights []float32, t *Table, o Options) (History, error) {
-	if err := cmp.Or(n.deviceErr, t.trainable(), o.validate()); err != nil {
-		return History{}, err
-	}
-	start := slices.Clone(weights)
-	history, err := n.train(ctx, weights, t, o, false)
-	if errors.Is(err, ErrDiverged) {
-		// Reading the loss at each step would slow every sound fit, so the step is found by a replay.
-		o.Observer = nil
-		_, precise := n.train(ctx, start, t, o, true)
-		err = cmp.Or(precise, err)
-	}
-	return history, err
+	histories, err := n.TrainAll(ctx, []Fit{{weights, t, o}})
+	return histories[0], err
 }
 
-func (n *Network) train(ctx context.Context, weights []float32, t *Table, o Options, stepwise bool) (History, error) {
-	n.reset(weights, o.L2)
-	f := fit{stepper: n.newStepper(o), examples: t, shuffled: n.device.NewIndex(t.starts), random: rand.New(rand.NewPCG(o.Seed, 0))}
-	defer f.crew.Close()
-	f.stepwise = stepwise
-	history, best := History{Epochs: make([]Epoch, 0, o.Epochs)}, math.Inf(1)
-	for epoch := 1; epoch <= o.Epochs; epoch++ {
-		watched := o.Validation != nil && o.Patience > 0 && epoch >= min(o.MinEpochs, o.Epochs)
-		losses, err := f.epoch(ctx, epoch, watched || o.Validation != nil && o.Observer != nil)
-		if errors.Is(err, errNotFinite) {
-			err = fmt.Errorf("%w in epoch %d: %w", ErrDiverged, epoch, err)
-		}
-		if err != nil {
-			return history, err
-		}
-		history.Epochs = append(history.Epochs, losses)
-		current := n.weights()
-		if err := f.runaway(losses, watched, current); err != nil {
-			return history, fmt.Errorf("%w in epoch %d: %w", ErrDiverged, epoch, err)
-		}
-		if o.Observer != nil {
-			o.Observer(epoch, losses, current)
-		}
-		if !watched || losses.Validation < best {
-			copy(weights, current)
-			history.Kept = epoch
-			if watched {
-				best = losses.Validation
-			}
-		} else if epoch-history.Kept >= o.Patience {
+// TrainAll trains each fit as [Network.Train] would: one after another or, on
+// the GPU that [WithDevice] chose, all together. Observers are called one at a
+// time, but perhaps on another goroutine. The error is the first fit's that failed.
+func (n *Network) TrainAll(ctx context.Context, fits []Fit) ([]History, error) {
+	courses, err := n.begin(fits)
+	if err != nil {
+		return historiesOf(courses)
+	}
+	if a := acceleratorOf(ctx); a.takes(n, fits) {
+		a.train(ctx, n, courses)
+		return historiesOf(courses)
+	}
+	for _, c := range courses {
+		if n.trainAlone(ctx, c); c.err != nil {
 			break
 		}
 	}
-	return history, nil
+	return historiesOf(courses)
+}
+
+func (n *Network) trainAlone(ctx context.Context, c *course) {
+	run := func(c *course, stepwise bool) error {
+		return cmp.Or(n.train(ctx, []*course{c}, c.Examples, c.Options.Validation, stepwise), c.err)
+	}
+	if c.err = run(c, false); errors.Is(c.err, ErrDiverged) {
+		// Reading the loss at each step would slow every sound fit, so the step is found by a replay.
+		replay := &course{Fit: c.Fit}
+		replay.Options.Observer = nil
+		c.err = cmp.Or(run(replay, true), c.err)
+	}
 }
 
 func (o Options) validate() error {
@@ -115,59 +99,6 @@ func (o Options) validate() error {
 	}
 	if o.Validation != nil {
 		return o.Validation.trainable()
-	}
-	return nil
-}
-
-// reset forgets the last fit.
-func (n *Network) reset(weights []float32, l2 float64) {
-	clear(n.staged)
-	n.device.Write(n.params.Mean, n.staged)
-	n.device.Write(n.params.Square, n.staged)
-	eachRun(n.layers, n.staged, func(l *Layer, run []float32) {
-		for i := 0; i < len(run) && !l.isGain; i++ {
-			run[i] = float32(l2)
-		}
-	})
-	n.device.Write(n.params.Decay, n.staged)
-	n.setWeights(weights)
-}
-
-// fit is the state of one call of Train.
-type fit struct {
-	*stepper
-	examples *Table
-	shuffled *kernel.Index
-	random   *rand.Rand
-}
-
-func (f *fit) epoch(ctx context.Context, epoch int, validated bool) (losses Epoch, err error) {
-	if f.options.Order != nil {
-		f.device.WriteIndex(f.shuffled, f.options.Order(epoch))
-	} else if !f.options.InOrder {
-		f.device.Shuffle(f.shuffled, f.random.Uint64())
-	}
-	losses.Validation = math.NaN()
-	losses.Loss, err = f.pass(ctx, f.examples, f.shuffled, true)
-	if v := f.options.Validation; err == nil && validated {
-		losses.Validation, err = f.pass(ctx, v, v.inOrder, false)
-	}
-	return losses, err
-}
-
-// runaway returns the sign that the fit has diverged, if there is one. Each
-// comparison is written so that NaN fails it.
-func (f *fit) runaway(losses Epoch, watched bool, weights []float32) error {
-	if !(losses.Loss <= f.shards[0].loss.ceiling(f.examples)) {
-		return fmt.Errorf("the loss reached %.3g", losses.Loss)
-	}
-	for _, w := range weights {
-		if !(w*w <= maxWeight*maxWeight) {
-			return fmt.Errorf("a weight reached %.3g", w)
-		}
-	}
-	if watched && !(losses.Validation <= math.MaxFloat64) {
-		return fmt.Errorf("the validation loss reached %.3g", losses.Validation)
 	}
 	return nil
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/assay/assay/internal/kernel"
 )
 
 var small = Spec{Inputs: 4, Hidden: []int{16}, Activation: ReLU}
@@ -109,11 +107,11 @@ func TestOnlyTheSeedChangesAFit(t *testing.T) {
 
 func TestOutputsDoNotDependOnOtherExamples(t *testing.T) {
 	const rows = 150
-	for _, d := range kernel.Paths() {
+	onEachDevice(t, func(t *testing.T, on func(Spec, int) *Network) {
 		for _, f := range []Activation{ReLU, Sigmoid, Tanh} {
 			m := Spec{Inputs: 15, Hidden: []int{11, 3}, Activation: f, Classes: 3, Dropout: 0.1}
 			predict := func(batch, from, to int) []float32 {
-				n := on(d, m, batch)
+				n := on(m, batch)
 				return n.Predict(randomWeights(m), n.NewTable(to-from, func(i int, inputs []float32) (_, _ float32) {
 					for j := range inputs {
 						inputs[j] = float32(math.Tan(float64((from + i) * (j + 1))))
@@ -128,11 +126,11 @@ func TestOutputsDoNotDependOnOtherExamples(t *testing.T) {
 			for from := 1; from <= rows; from += 7 {
 				to := min(rows, from+from%40)
 				if !slices.Equal(predict(from, from, to), all[3*from:3*to]) {
-					t.Fatalf("%s, %s: rows %d to %d change when predicted alone", d.Name(), f, from, to)
+					t.Fatalf("%s: rows %d to %d change when predicted alone", f, from, to)
 				}
 			}
 		}
-	}
+	})
 }
 
 func TestStepsAllocateNothing(t *testing.T) {

@@ -12,9 +12,9 @@ const pathVariable = "ASSAY_SIMD"
 // Paths returns a new device for each path that this processor and build can
 // run, from the reference to the fastest.
 func Paths() []Device {
-	devices := []Device{plain{}}
+	devices := []Device{&plain{newHost()}}
 	for _, k := range supported() {
-		devices = append(devices, &simd{kernels: *k, woven: newMatrix(1, k.wovenRows()*shortBatch)})
+		devices = append(devices, &simd{host: newHost(), kernels: *k, woven: newMatrix(1, k.wovenRows()*shortBatch)})
 	}
 	return devices
 }

@@ -8,7 +8,8 @@
 //
 // Plain Go is the reference. The assembly for AVX2, AVX-512 and NEON comes
 // from one description in _generate, and agrees with it to within rounding.
-// The noasm build tag leaves the assembly out.
+// The noasm build tag leaves the assembly out. On a graphics card the operations
+// are recorded on a tape, which package gpu plays.
 //
 // Operands of the wrong shape are a programming error, and panic. A result
 // shares no memory with an operand unless its operation says so.
@@ -22,20 +23,32 @@ package kernel
 type Device interface {
 	// Name says which implementation this is.
 	Name() string
+	// Fits returns the count of fits.
+	Fits() int
+	// SetFits describes each fit to the operations that follow. At least one must be going.
+	SetFits(fits []Fit)
+	// Err returns the device's first failure. It may show only after the next
+	// Read, and from then on operations do nothing and Read gives NaN.
+	Err() error
+	// Close frees what Go's collector cannot.
+	Close()
 
-	// New returns a matrix of zeros. cols is a multiple of Lanes.
+	// New returns a matrix of zeros for each fit. cols is a multiple of Lanes.
 	New(rows, cols int) *Matrix
-	// Write sets dst from row-major values.
+	// NewTable returns one matrix of zeros for all the fits, to Write and to Gather from.
+	NewTable(rows, cols int) *Matrix
+	// Write sets dst from row-major values: those of each fit in turn, or one set for all.
 	Write(dst *Matrix, values []float32)
-	// Read copies src to values, row-major.
+	// Read copies src to values, row-major, for each fit in turn. Those of a stopped fit mean nothing.
 	Read(values []float32, src *Matrix)
 
-	// NewIndex returns a copy of row numbers, none of them negative.
+	// NewIndex returns a copy of row numbers, none of them negative: as many for each fit in turn.
 	NewIndex(rows []int32) *Index
-	// WriteIndex sets dst to as many others, none above the highest that it began with.
-	WriteIndex(dst *Index, rows []int32)
-	// Shuffle permutes the index, in the same way for the same key.
-	Shuffle(index *Index, key uint64)
+	// Arrange makes place j of every fit's list stand for its place order[j],
+	// until the next call. A nil order is the list's own.
+	Arrange(index *Index, order []int32)
+	// Shuffle permutes each fit's list, in the same way for the same key.
+	Shuffle(index *Index, keys []uint64)
 	// Gather makes a batch: column j of dst becomes row index[from+j] of the
 	// table for j < count, and the padding after them becomes 0. It takes the
 	// table's first columns, as many as dst has rows: a multiple of Lanes.
@@ -65,9 +78,9 @@ type Device interface {
 	// MatMulDerive is MatMul with no activation, then Derive of c, in one pass where it can be.
 	MatMulDerive(c, a, b, y *Matrix, f Activation)
 	// Dropout copies src to dst, zeroing about a share rate of its cells and
-	// dividing the others by 1-rate. The same key and shape pick the same cells.
+	// dividing the others by 1-rate. The same keys and shape pick the same cells.
 	Dropout(dst, src *Matrix, rate float32, key uint32)
-	// Jitter adds nearly normal noise to x: the same for the same key and shape.
+	// Jitter adds nearly normal noise to x: the same for the same keys and shape.
 	Jitter(x *Matrix, deviation float32, key uint32)
 	// Softmax turns each column of logits into probabilities, in place. None
 	// falls below exp(-MaxExponent) times the largest.
@@ -87,6 +100,14 @@ type Device interface {
 	Adam(p *Params, rate, epsilon float32)
 	// SGD sets Mean = momentum·Mean + gradient, and moves the weights by -rate·Mean.
 	SGD(p *Params, rate, momentum float32)
+}
+
+// Fit is what sets a fit apart from the others, besides its matrices. At first
+// each is going, with a Key of 0 and a Gain of 1.
+type Fit struct {
+	Stopped bool    // operations leave it alone
+	Key     uint32  // is added to the key of Dropout and of Jitter
+	Gain    float32 // multiplies the scale of a loss
 }
 
 // Activation is a function applied to each cell.

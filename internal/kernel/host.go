@@ -1,15 +1,24 @@
 package kernel
 
-import (
-	"math"
-	"math/bits"
-	"slices"
-)
+// host is the part of a device that every CPU shares: one fit, with matrices in Go's memory.
+type host struct{ fit Fit }
 
-// host is the part of a device that every CPU shares: matrices in Go's memory.
-type host struct{}
+func newHost() host { return host{Fit{Gain: 1}} }
+
+func (host) Fits() int { return 1 }
+
+func (h *host) SetFits(fits []Fit) {
+	require(len(fits) == 1 && !fits[0].Stopped)
+	h.fit = fits[0]
+}
+
+func (host) Err() error { return nil }
+
+func (host) Close() {}
 
 func (host) New(rows, cols int) *Matrix { return newMatrix(rows, cols) }
+
+func (host) NewTable(rows, cols int) *Matrix { return newMatrix(rows, cols) }
 
 func (host) Write(dst *Matrix, values []float32) {
 	require(len(values) == dst.shape.Rows*dst.shape.Cols && dst.colStep == 1)
@@ -29,22 +38,25 @@ func (host) Read(values []float32, src *Matrix) {
 	}
 }
 
-func (host) NewIndex(rows []int32) *Index {
-	var highest uint32 // as unsigned, a negative row is above all others
-	for _, r := range rows {
-		highest = max(highest, uint32(r))
+func (host) NewIndex(rows []int32) *Index { return newIndex(rows, 1) }
+
+func (host) Arrange(index *Index, order []int32) {
+	if index.checkOrder(order); order == nil {
+		index.rows = index.own
+		return
 	}
-	require(highest < math.MaxInt32)
-	return &Index{slices.Clone(rows), int(highest) + 1}
+	if index.arranged == nil {
+		index.arranged = make([]int32, index.length)
+	}
+	index.rows = index.arranged
+	for j, place := range order {
+		index.arranged[j] = index.own[place]
+	}
 }
 
-func (host) WriteIndex(dst *Index, rows []int32) {
-	require(len(rows) == len(dst.rows))
-	need := uint32(dst.need)
-	for _, r := range rows {
-		require(uint32(r) < need)
-	}
-	copy(dst.rows, rows)
+func (host) Shuffle(index *Index, keys []uint64) {
+	require(len(keys) == 1)
+	shuffle(index.own, keys[0])
 }
 
 func (host) Embed(dst, vectors, ids *Matrix) {
@@ -73,19 +85,5 @@ func (host) EmbedT(vectors, src, ids *Matrix) {
 				}
 			}
 		}
-	}
-}
-
-// Shuffle is Fisher and Yates's. It would otherwise cost as much as a small
-// network's step, so its generator (wyrand) is inline, and each word serves two draws.
-func (host) Shuffle(index *Index, key uint64) {
-	rows := index.rows
-	for n := uint64(len(rows)); n > 1; n -= 2 {
-		key += 0xa0761d6478bd642f
-		high, low := bits.Mul64(key, key^0xe7037ed1a0b428db)
-		i, rest := bits.Mul64(high^low, n)
-		j, _ := bits.Mul64(rest, n-1)
-		rows[i], rows[n-1] = rows[n-1], rows[i]
-		rows[j], rows[n-2] = rows[n-2], rows[j]
 	}
 }

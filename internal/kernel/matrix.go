@@ -17,29 +17,47 @@ type Matrix struct {
 	rowStep, colStep int // in cells
 	widest           int // the most columns that SetCols may ask for
 	cells            []float32
+
+	// A matrix on a card has no cells, but a place in a home.
+	home       *home
+	at, column int // its first cell, and the column of the home that this is in
+}
+
+// from returns the same view, so many cells further on.
+func (m *Matrix) from(cell int) Matrix {
+	view := *m
+	if view.at += cell; m.home == nil {
+		view.cells = m.cells[cell:]
+	}
+	return view
 }
 
 // Shape returns the size of the view.
 func (m *Matrix) Shape() Shape { return m.shape }
 
 // Slice returns a view on the rows in the half-open range.
-func (m *Matrix) Slice(from, to int) *Matrix {
+func (m *Matrix) Slice(from, to int) *Matrix { return new(m.slice(from, to)) }
+
+// slice and columns stand apart so that their callers are inlined, and allocate no passing view.
+func (m *Matrix) slice(from, to int) Matrix {
 	require(0 <= from && from < to && to <= m.shape.Rows)
-	view := *m
-	view.shape.Rows, view.cells = to-from, m.cells[from*m.rowStep:]
-	return &view
+	view := m.from(from * m.rowStep)
+	view.shape.Rows = to - from
+	return view
 }
 
 // Columns returns a view on the columns in the half-open range. It is a batch
 // only if both ends are multiples of [Lanes].
-func (m *Matrix) Columns(from, to int) *Matrix {
+func (m *Matrix) Columns(from, to int) *Matrix { return new(m.columns(from, to)) }
+
+func (m *Matrix) columns(from, to int) Matrix {
 	require(0 <= from && from < to && to <= m.shape.Cols)
-	view := *m
-	view.shape.Cols, view.widest, view.cells = to-from, 0, m.cells[from*m.colStep:]
+	view := m.from(from * m.colStep)
+	view.shape.Cols, view.widest, view.column = to-from, 0, m.column+from
 	if m.widest > 0 && (from|to)%Lanes == 0 {
 		view.widest = to - from
 	}
-	return &view
+	return view
 }
 
 // Repeat returns a view, for reading only, in which a single row appears that many times.
@@ -53,13 +71,16 @@ func (m *Matrix) Repeat(rows int) *Matrix {
 // Reshape returns a row-major view on cells of a single row, from column at on.
 func (m *Matrix) Reshape(at, rows, cols int) *Matrix {
 	require(m.shape.Rows == 1 && m.colStep == 1 && rows > 0 && cols > 0 && at+rows*cols <= m.shape.Cols)
-	return &Matrix{shape: Shape{m.shape.Fits, rows, cols}, rowStep: cols, colStep: 1, cells: m.cells[at:]}
+	view := m.from(at)
+	view.shape.Rows, view.shape.Cols, view.rowStep, view.widest = rows, cols, cols, 0
+	return &view
 }
 
 // T returns the transposed view.
 func (m *Matrix) T() *Matrix {
-	s := m.shape
-	return &Matrix{shape: Shape{s.Fits, s.Cols, s.Rows}, rowStep: m.colStep, colStep: m.rowStep, cells: m.cells}
+	view := *m
+	view.shape.Rows, view.shape.Cols, view.rowStep, view.colStep, view.widest = m.shape.Cols, m.shape.Rows, m.colStep, m.rowStep, 0
+	return &view
 }
 
 // SetCols fits this view, and no other, to a batch of another padded width, up
@@ -88,18 +109,13 @@ type Each struct {
 // of example j is in row i and column k·width + j.
 func (m *Matrix) Each(width int) *Each {
 	require(m.widest > 0 && width > 0 && width%Lanes == 0 && m.shape.Cols%width == 0)
-	shape := Shape{m.shape.Fits, m.shape.Rows, m.shape.Cols / width}
-	return &Each{Matrix{shape: shape, rowStep: m.rowStep, colStep: width, cells: m.cells}, width}
+	first := *m
+	first.shape.Cols, first.colStep, first.widest = m.shape.Cols/width, width, 0
+	return &Each{first, width}
 }
 
 // T returns the view in which each example's matrix is transposed.
 func (e *Each) T() *Each { return &Each{*e.first.T(), e.width} }
-
-// Index is a list of row numbers that only its device can reach.
-type Index struct {
-	rows []int32
-	need int // the fewest rows of a table that has them all
-}
 
 // newMatrix starts every row on a cache line.
 func newMatrix(rows, cols int) *Matrix {
@@ -121,7 +137,8 @@ func require(ok bool) {
 
 // The checks below are all that stands between a wrong shape and a stray write by the assembly.
 
-func checkGather(dst, table *Matrix, index *Index, count int) {
+func checkGather(dst, table *Matrix, index *Index, from, count int) {
+	require(from >= 0 && from+count <= index.length)
 	require(dst.widest > 0 && dst.shape.Cols >= count && dst.shape.Rows%Lanes == 0)
 	require(table.widest > 0 && table.shape.Cols >= dst.shape.Rows && table.shape.Rows >= index.need)
 }

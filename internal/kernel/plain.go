@@ -8,7 +8,7 @@ type plain struct{ host }
 func (plain) Name() string { return "go" }
 
 func (plain) Gather(dst, table *Matrix, index *Index, from, count int) {
-	checkGather(dst, table, index, count)
+	checkGather(dst, table, index, from, count)
 	for j, r := range index.rows[from : from+count] {
 		for i, x := range table.row(int(r))[:dst.shape.Rows] {
 			dst.cells[i*dst.rowStep+j] = x
@@ -151,8 +151,9 @@ func (d plain) MatMulDerive(c, a, b, y *Matrix, f Activation) {
 	d.Derive(c, y, f)
 }
 
-func (plain) Dropout(dst, src *Matrix, rate float32, key uint32) {
+func (d plain) Dropout(dst, src *Matrix, rate float32, key uint32) {
 	checkAlike(dst, src)
+	key += d.fit.Key
 	gain := 1 / (1 - rate)
 	for i := range src.shape.Rows {
 		out := dst.row(i)
@@ -173,8 +174,9 @@ const (
 	drawStride  = 0x9e3779b9 // between the counters of one cell's draws
 )
 
-func (plain) Jitter(x *Matrix, deviation float32, key uint32) {
+func (d plain) Jitter(x *Matrix, deviation float32, key uint32) {
 	checkAlike(x, x)
+	key += d.fit.Key
 	for i := range x.shape.Rows {
 		row := x.row(i)
 		for j := range row {
@@ -213,8 +215,9 @@ func (plain) Softmax(x *Matrix) {
 	}
 }
 
-func (plain) HuberLoss(l *Loss, limit, scale float32) {
+func (d plain) HuberLoss(l *Loss, limit, scale float32) {
 	l.check(1)
+	scale *= d.fit.Gain
 	target, weight, grad, total := l.Target.row(0), l.Weight.row(0), l.Grad.row(0), l.Total.row(0)
 	for j, y := range l.Output.row(0) {
 		miss := y - target[j]
@@ -224,8 +227,9 @@ func (plain) HuberLoss(l *Loss, limit, scale float32) {
 	}
 }
 
-func (plain) CrossEntropy(l *Loss, scale float32) {
+func (d plain) CrossEntropy(l *Loss, scale float32) {
 	l.check(l.Output.shape.Rows)
+	scale *= d.fit.Gain
 	target, weight, total := l.Target.row(0), l.Weight.row(0), l.Total.row(0)
 	for class := range l.Output.shape.Rows {
 		grad := l.Grad.row(class)

@@ -65,7 +65,7 @@ func (d *simd) vectors(cells int) int { return cells >> bits.TrailingZeros(uint(
 var cutoff = [2 * Lanes]float32{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}
 
 func (d *simd) Gather(dst, table *Matrix, index *Index, from, count int) {
-	checkGather(dst, table, index, count)
+	checkGather(dst, table, index, from, count)
 	rows, whole, down := index.rows[from:from+count], count&^(Lanes-1), d.vectors(dst.shape.Rows)
 	if whole > 0 {
 		d.gather(dst.first(), table.first(), &rows[0], dst.step(), table.step(), down, d.vectors(whole))
@@ -126,12 +126,12 @@ var ramp = [Lanes]uint32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 
 func (d *simd) Dropout(dst, src *Matrix, rate float32, key uint32) {
 	checkAlike(dst, src)
-	d.dropout(dst.first(), src.first(), &ramp[0], dst.step(), src.step(), src.shape.Rows, src.blocks(), rate, 1/(1-rate), key)
+	d.dropout(dst.first(), src.first(), &ramp[0], dst.step(), src.step(), src.shape.Rows, src.blocks(), rate, 1/(1-rate), key+d.fit.Key)
 }
 
 func (d *simd) Jitter(x *Matrix, deviation float32, key uint32) {
 	checkAlike(x, x)
-	d.jitter(x.first(), &ramp[0], x.step(), x.shape.Rows, x.blocks(), deviation*jitterGain, key)
+	d.jitter(x.first(), &ramp[0], x.step(), x.shape.Rows, x.blocks(), deviation*jitterGain, key+d.fit.Key)
 }
 
 func (d *simd) Softmax(x *Matrix) {
@@ -141,13 +141,13 @@ func (d *simd) Softmax(x *Matrix) {
 
 func (d *simd) HuberLoss(l *Loss, limit, scale float32) {
 	l.check(1)
-	d.huberLoss(l.Output.first(), l.Grad.first(), l.Target.first(), l.Weight.first(), l.Total.first(), l.Output.blocks(), limit, scale)
+	d.huberLoss(l.Output.first(), l.Grad.first(), l.Target.first(), l.Weight.first(), l.Total.first(), l.Output.blocks(), limit, scale*d.fit.Gain)
 }
 
 func (d *simd) CrossEntropy(l *Loss, scale float32) {
 	l.check(l.Output.shape.Rows)
 	d.crossEntropy(l.Output.first(), l.Grad.first(), l.Target.first(), l.Weight.first(), l.Total.first(),
-		l.Output.step(), l.Grad.step(), l.Output.shape.Rows, l.Output.blocks(), scale)
+		l.Output.step(), l.Grad.step(), l.Output.shape.Rows, l.Output.blocks(), scale*d.fit.Gain)
 }
 
 // Clip is two products of the smallest tiles: the row with itself, then a number with the row.

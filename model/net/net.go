@@ -73,18 +73,22 @@ func (l Learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (mod
 		options.Validation = scaled.Table(starts[head.Len():])
 	}
 	examples := scaled.Table(starts[:head.Len()])
-	for member := range l.Settings.Seeds {
+	fits := make([]nn.Fit, l.Settings.Seeds)
+	for member := range fits {
 		random := rand.New(rand.NewPCG(seed, uint64(member)))
 		weights := m.Spec.Init(random)
 		options.Seed, options.Observer = random.Uint64(), l.observer(m, member)
 		if l.Settings.Bootstrap > 0 {
 			examples = scaled.Table(resample(head, starts, l.Settings.Bootstrap, random))
 		}
-		history, err := network.Train(ctx, weights, examples, options)
-		if err != nil {
-			return nil, l.advise(err)
-		}
-		m.Weights, m.Curves = append(m.Weights, m.withUnseen(weights)), append(m.Curves, curveOf(history))
+		fits[member] = nn.Fit{Weights: weights, Examples: examples, Options: options}
+	}
+	histories, err := network.TrainAll(ctx, fits)
+	if err != nil {
+		return nil, l.advise(err)
+	}
+	for member, f := range fits {
+		m.Weights, m.Curves = append(m.Weights, m.withUnseen(f.Weights)), append(m.Curves, curveOf(histories[member]))
 	}
 	return m, nil
 }
