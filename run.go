@@ -73,11 +73,11 @@ type Errand struct {
 	Finished  map[int]float64 // the draws that the ledger has, which will not be asked for
 }
 
-func (o Options) surrogates(e Errand) (draw verdict.Draw, atOnce int) {
+func (o Options) surrogates(ctx context.Context, e Errand) (draw verdict.Draw, atOnce int) {
 	if o.Surrogates != nil {
 		return o.Surrogates(e), 1
 	}
-	return e.Unit.Share(e.Plan, o.Threads)
+	return e.Unit.Share(ctx, e.Plan, o.Threads)
 }
 
 // test reruns the study on surrogates, but for those that the ledger has from an earlier attempt.
@@ -89,7 +89,7 @@ func (j *job) test(ctx context.Context, p *pipeline.Plan, out *pipeline.Outcome,
 			return nil, err
 		}
 	}
-	fresh, atOnce := j.surrogates(e)
+	fresh, atOnce := j.surrogates(ctx, e)
 	draw := func(ctx context.Context, index int) (float64, error) {
 		if statistic, ok := e.Finished[index]; ok {
 			return statistic, nil

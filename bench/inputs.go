@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -8,8 +9,12 @@ import (
 	"path/filepath"
 )
 
-// inputs is one workload's folder, as bench.py wrote it.
+// inputs is one workload's folder, as bench.py wrote it, and how to run it.
 type inputs struct {
+	ctx   context.Context
+	onGPU bool
+	fits  int // of shallow, if not as many as the folder has
+
 	dir   string
 	files map[string]struct {
 		File  string

@@ -1,7 +1,7 @@
 // Command bench runs the workloads of bench/peers/README.md through the code
 // that assay itself uses, and prints the same line of JSON as the peers do.
 //
-//	go run ./bench WORKLOAD [--data DIR] [--threads N]
+//	go run ./bench WORKLOAD [--data DIR] [--threads N] [--device gpu] [--fits N]
 //
 // It also measures the verdict's error rates, which needs no inputs:
 //
@@ -77,6 +77,8 @@ func run(args []string) error {
 	flags := pflag.NewFlagSet("bench", pflag.ExitOnError)
 	data := flags.String("data", "bench/peers/inputs", "folder that `bench.py data` wrote")
 	threads := flags.Int("threads", 1, "cores to use")
+	device := flags.String("device", string(nn.CPU), "cpu or gpu, for the workloads that train networks")
+	fits := flags.Int("fits", 0, "repeat shallow's inputs to make this many fits")
 	budget := flags.Float64("budget", 10, "stop repeating after about this many seconds")
 	profile := flags.String("cpuprofile", "", "write a CPU profile to this file")
 	if err := flags.Parse(args); err != nil {
@@ -92,9 +94,16 @@ func run(args []string) error {
 	if err != nil {
 		return err
 	}
+	if in.ctx, err = nn.WithDevice(context.Background(), nn.Device(*device)); err != nil {
+		return err
+	}
+	in.onGPU, in.fits = *device != string(nn.CPU), *fits
 	j, err := prepare(in, *threads)
 	if err != nil {
 		return err
+	}
+	if in.onGPU && nn.CardUsed(in.ctx) == "" {
+		return fmt.Errorf("%s does not run on a GPU", name)
 	}
 	if *profile != "" {
 		file, err := os.Create(*profile)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -132,14 +131,10 @@ func (p peerNetwork) job(spec nn.Spec, batch, threads int, start [][]float32, lo
 		return job{}, err
 	}
 	table, options := p.table(network, spec, ""), nn.Options{Optimizer: nn.Adam{Rate: 1e-3}, Epochs: 1, InOrder: true}
-	var weights []float32
+	weights := slices.Concat(start...)
+	train, note, err := p.trainer([]*nn.Network{network}, []nn.Fit{{Weights: weights, Examples: table, Options: options}}, [][]float32{slices.Clone(weights)}, 1)
 	return job{
-		amount: float64(table.Len()), note: network.Device(),
-		run: func() error {
-			weights = slices.Concat(start...)
-			_, err := network.Train(context.Background(), weights, table, options)
-			return err
-		},
+		amount: float64(table.Len()), note: note, run: train,
 		check: func() map[string]any {
 			outputs, truth, sum := network.Predict(weights, p.table(network, spec, "holdout_")), p.arrays["holdout_y"], 0.0
 			for i, y := range truth {
@@ -150,5 +145,5 @@ func (p peerNetwork) job(spec nn.Spec, batch, threads int, start [][]float32, lo
 			}
 			return map[string]any{"holdout_mse": sum / float64(len(truth))}
 		},
-	}, nil
+	}, err
 }

@@ -1,10 +1,10 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"math"
+	"slices"
 
-	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/nn"
 )
 
@@ -30,39 +30,39 @@ func shallow(in inputs, threads int) (job, error) {
 	}
 
 	// The inputs are laid out beforehand, as the peers' are. A table serves one network.
-	networks, tables := make([]*nn.Network, fits), make([]*nn.Table, fits)
+	distinct := fits
+	fits = cmp.Or(in.fits, distinct)
+	networks, all, starts := make([]*nn.Network, fits), make([]nn.Fit, fits), make([][]float32, fits)
 	for fit := range fits {
 		if networks[fit], err = nn.New(mlp, batch, 1); err != nil {
 			return job{}, err
 		}
-		tables[fit] = networks[fit].NewTable(rows, func(i int, inputs []float32) (target, weight float32) {
-			copy(inputs, x[(fit*rows+i)*features:])
-			return y[fit*rows+i], 1
+		k := fit % distinct
+		table := networks[fit].NewTable(rows, func(i int, inputs []float32) (target, weight float32) {
+			copy(inputs, x[(k*rows+i)*features:])
+			return y[k*rows+i], 1
 		})
+		starts[fit] = appendLayer(appendLayer(nil, a["init_w0"], a["init_b0"], k, features, hidden), a["init_w1"], a["init_b1"], k, hidden, classes)
+		all[fit] = nn.Fit{Weights: slices.Clone(starts[fit]), Examples: table, Options: options}
 	}
-
-	ctx, fitted := context.Background(), make([][]float32, fits)
-	train := func(fit int) error {
-		weights := appendLayer(nil, a["init_w0"], a["init_b0"], fit, features, hidden)
-		fitted[fit] = appendLayer(weights, a["init_w1"], a["init_b1"], fit, hidden, classes)
-		_, err := networks[fit].Train(ctx, fitted[fit], tables[fit], options)
-		return err
+	train, note, err := in.trainer(networks, all, starts, threads)
+	if err != nil {
+		return job{}, err
 	}
 	logLoss := func(fits int) float64 {
 		var sum float64
 		for fit := range fits {
-			p := networks[fit].Predict(fitted[fit], tables[fit])
-			for i, class := range y[fit*rows:][:rows] {
+			p := networks[fit].Predict(all[fit].Weights, all[fit].Examples)
+			for i, class := range y[fit%distinct*rows:][:rows] {
 				sum -= math.Log(float64(p[i*classes+int(class)]))
 			}
 		}
 		return sum / float64(fits*rows)
 	}
 	return job{
-		amount: float64(fits), unit: "fits", metric: "train_log_loss", note: networks[0].Device(),
-		run: func() error { return parallel.For(ctx, threads, fits, train) },
+		amount: float64(fits), unit: "fits", metric: "train_log_loss", note: note, run: train,
 		check: func() map[string]any {
-			return map[string]any{"train_log_loss": logLoss(fits), "train_log_loss_first5": logLoss(sampled)}
+			return map[string]any{"train_log_loss": logLoss(fits), "train_log_loss_first5": logLoss(min(sampled, fits))}
 		},
 	}, nil
 }

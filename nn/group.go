@@ -40,6 +40,7 @@ func (n *Network) Load(ctx context.Context, fits []Fit) (*Group, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.used.Store(true)
 	return load(card, n, courses)
 }
 

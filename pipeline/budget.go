@@ -120,3 +120,15 @@ func (p *Plan) Divide(threads int) (units, each int) {
 	}
 	return units, each
 }
+
+// divideForCard is Divide for fits that wait on a GPU. The more that wait, the
+// more advance together, so memory is the limit and not the threads. Several folds
+// of each unit wait at once, which lets units that began apart fall into step.
+func (p *Plan) divideForCard() (units, each int) {
+	const mostUnits, mostEach = 40, 4 // a test often ends after 20
+	each = p.fitsAtOnce(min(mostEach, len(p.windows)))
+	for units = mostUnits; units > 1 && p.footprint.peak(units, each) > memory.Available().Bytes/2; {
+		units--
+	}
+	return units, each
+}

@@ -152,7 +152,7 @@ func (l *lesson) furthest() string {
 // given the validation rows, so they cannot choose when it stops, and progress
 // tells nothing of them before the try has been counted.
 func (l *lesson) observer(w Watch, stage string, base diagnose.Base, c *result.Learning) func(net.Epoch) {
-	s, meter := l.study.Model, w.Meter()
+	s, meter, done := l.study.Model, w.Meter(), 0
 	return func(e net.Epoch) {
 		if l.classes == nil {
 			e.Loss *= 2 // the optimiser's is half the squared error
@@ -167,7 +167,8 @@ func (l *lesson) observer(w Watch, stage string, base diagnose.Base, c *result.L
 			c.Epochs = append(c.Epochs, epoch)
 			meter() // the next pass starts here
 		}
-		w.Progress(fmt.Sprintf("%s, loss %.4f", stage, e.Loss), (e.Member-1)*s.Epochs+e.Number, s.Seeds*s.Epochs)
+		done++
+		w.Progress(fmt.Sprintf("%s, loss %.4f", stage, e.Loss), done, s.Seeds*s.Epochs)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/prepare"
+	"github.com/assay/assay/nn"
 	"github.com/assay/assay/split"
 	"github.com/assay/assay/study"
 )
@@ -75,8 +76,11 @@ func (u Unit) Run(ctx context.Context, p *Plan, threads int) ([]float64, error) 
 
 // Share returns a function that runs one of the unit's surrogates, and how many
 // calls of it at once make the best use of so many threads.
-func (u Unit) Share(p *Plan, threads int) (draw func(ctx context.Context, index int) (float64, error), atOnce int) {
+func (u Unit) Share(ctx context.Context, p *Plan, threads int) (draw func(ctx context.Context, index int) (float64, error), atOnce int) {
 	atOnce, each := p.Divide(threads)
+	if nn.CardUsed(ctx) != "" {
+		atOnce, each = p.divideForCard()
+	}
 	return func(ctx context.Context, index int) (float64, error) {
 		one := u
 		one.From, one.To = index, index+1

@@ -137,7 +137,7 @@ func (t *tally) naive(p *pipeline.Plan, trials []pipeline.Trial, sharpes []float
 // judge gives the verdict on the last of so many runs.
 func judge(ctx context.Context, p *pipeline.Plan, out *pipeline.Outcome, runs int) (*result.Judgement, error) {
 	test := verdict.Design(p.Study.Verdict.Surrogates, p.Work(), runs)
-	draw, _ := p.Unit(out, 0, test.Draws).Share(p, 1)
+	draw, _ := p.Unit(out, 0, test.Draws).Share(ctx, p, 1)
 	evidence, err := hasten(ctx, test, runs, out.Statistic, draw)
 	return verdict.Case{Evidence: evidence, Years: p.Years(), Runs: runs, Ruined: out.Strategies[0].RuinedAt >= 0}.Judge(), err
 }

@@ -13,6 +13,7 @@ import (
 // the commands that cobra adds examples of their own.
 func complete(root *cobra.Command) {
 	_ = root.RegisterFlagCompletionFunc("set", completeKey) // the flag exists, and this is its only function
+	_ = root.RegisterFlagCompletionFunc("device", cobra.FixedCompletions([]string{"cpu", "gpu", "auto"}, cobra.ShellCompDirectiveNoFileComp))
 	var visit func(*cobra.Command)
 	visit = func(command *cobra.Command) {
 		// Each of these fails, harmlessly, for a command without the flag.

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,6 +19,7 @@ import (
 	"github.com/assay/assay/internal/gate"
 	"github.com/assay/assay/internal/gauge"
 	"github.com/assay/assay/internal/setting"
+	"github.com/assay/assay/nn"
 	"github.com/assay/assay/report"
 )
 
@@ -34,6 +36,7 @@ type app struct {
 	stdout, stderr io.Writer
 	json           bool
 	threads        int
+	device         string
 	seed           int64
 	sets           []string
 	open           bool // the command has --open, and it was given
@@ -91,12 +94,14 @@ func (a *app) bare() *cobra.Command {
 			}
 			a.started = true
 			a.open, _ = command.Flags().GetBool("open") // false if it has no such flag
-			command.SetContext(gauge.Watched(command.Context(), a.progress().update))
+			ctx, err := nn.WithDevice(gauge.Watched(command.Context(), a.progress().update), nn.Device(a.device))
+			command.SetContext(ctx)
 			if a.threads > 0 {
 				runtime.GOMAXPROCS(min(a.threads, runtime.NumCPU()))
 			}
-			return setting.Between("--threads", a.threads, 0, 4096)
+			return cmp.Or(setting.Between("--threads", a.threads, 0, 4096), err)
 		},
+		PersistentPostRun: func(command *cobra.Command, _ []string) { a.sayDevice(command.Context()) },
 	}
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -107,6 +112,7 @@ func (a *app) bare() *cobra.Command {
 	flags.StringArrayVar(&a.sets, "set", nil, "change a key of the study, as in --set model.hidden=[4]; repeats")
 	flags.Int64Var(&a.seed, "seed", 1, "the seed of everything random")
 	flags.IntVar(&a.threads, "threads", 0, "cores to use (default all); results do not depend on it")
+	flags.StringVar(&a.device, "device", string(nn.CPU), "where networks train: cpu, gpu, or auto for the GPU when the work is large")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object")
 	return root
 }
@@ -120,7 +126,7 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(c)
 		}
 	}
-	group("Studies", a.demo(), a.initStudy(), a.run(), a.train(), a.audit(), a.trials(), a.holdout(), a.export())
+	group("Studies", a.demo(), a.initStudy(), a.run(), a.train(), a.audit(), a.trials(), a.holdout(), a.export(), a.devices())
 	group("Trading on paper", a.predict(), a.paper())
 	group("Data", a.fetch(), a.inspect(), a.convert(), a.synth(), a.features())
 	group("Without price history", a.screen(), a.hedge())

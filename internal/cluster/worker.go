@@ -115,7 +115,7 @@ func span(from, to int) string { return fmt.Sprintf("%d-%d", from+1, to) }
 // run draws a batch's surrogates side by side, and calls seated once the last has begun.
 func (w *workshop) run(ctx context.Context, j laidOut, b batch, seated func()) answer {
 	j.unit.Trials = b.Trials
-	draw, atOnce := j.unit.Share(j.plan, w.self.threads)
+	draw, atOnce := j.unit.Share(ctx, j.plan, w.self.threads)
 	values, drawn := make([]float64, b.To-b.From), make([]bool, b.To-b.From)
 	var begun atomic.Int64
 	err := parallel.For(ctx, atOnce, len(values), func(i int) error {

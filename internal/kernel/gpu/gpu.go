@@ -16,6 +16,7 @@ import (
 
 // Card is a device as one driver sees it. A card with two drivers is found twice.
 type Card struct {
+	Number int    `json:"number"` // its place in [Cards], from 1
 	Name   string `json:"name"`
 	Driver string `json:"driver"` // cuda or opencl
 	Memory int    `json:"memory_bytes"`
@@ -65,6 +66,9 @@ var found = sync.OnceValues(func() (cards []Card, absent []error) {
 		}
 	}
 	slices.SortStableFunc(cards, func(a, b Card) int { return b.merit() - a.merit() })
+	for i := range cards {
+		cards[i].Number = i + 1
+	}
 	return cards, absent
 })
 
@@ -75,13 +79,13 @@ func (c Card) merit() int {
 	case c.Emulated:
 		return 0
 	case c.Driver == "cuda":
-		return 1<<60 + c.Memory
+		return 1<<30 + c.Memory>>20
 	default:
-		return c.Memory
+		return c.Memory >> 20
 	}
 }
 
-// ChoiceVariable names the environment variable that picks a card by its place in [Cards], from 1.
+// ChoiceVariable names the environment variable that picks a card by its number.
 const ChoiceVariable = "ASSAY_GPU"
 
 // ErrNone is wrapped by the error of [Chosen] on a machine with no card.
