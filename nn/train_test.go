@@ -145,8 +145,9 @@ func checkAllocations(t *testing.T, n *Network) {
 		o := Options{Optimizer: Adam{0.01}, Epochs: epochs, Clip: 0.01, Validation: table, Patience: epochs}
 		return testing.AllocsPerRun(2, func() { train(t, n, table, o) })
 	}
-	if one, many := allocations(1), allocations(4); many > one {
-		t.Errorf("%s: one epoch allocates %v times, and four %v", n.spec.Kind, one, many)
+	// The runtime allocates now and then too, but not once an epoch.
+	if one, many := allocations(1), allocations(9); many >= one+8 {
+		t.Errorf("%s: one epoch allocates %v times, and nine %v", n.spec.Kind, one, many)
 	}
 }
 
