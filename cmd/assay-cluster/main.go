@@ -6,8 +6,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -15,15 +13,14 @@ import (
 	"github.com/assay/assay/internal/cli"
 	"github.com/assay/assay/internal/cluster"
 	"github.com/assay/assay/internal/memory"
+	"github.com/assay/assay/nn"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/study"
 )
 
 func main() {
 	memory.Pace()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
-	os.Exit(cli.ClusterMain(ctx, new(temporal), os.Args[1:], os.Stdout, os.Stderr))
+	os.Exit(cli.ClusterMain(cli.Interruptible(), new(temporal), os.Args[1:], os.Stdout, os.Stderr))
 }
 
 type temporal struct{ where cluster.Settings }
@@ -39,10 +36,12 @@ func (t *temporal) Flags(flags *pflag.FlagSet) {
 	flag(&t.where.Store, "store", "ASSAY_STORE", "", "where bars are handed over: a shared folder, or s3://BUCKET/PREFIX")
 }
 
-func (t *temporal) Run(ctx context.Context, s study.Study, o assay.Options, tell func(string)) (*result.Result, error) {
+func (t *temporal) Run(ctx context.Context, device nn.Device, s study.Study, o assay.Options, tell func(string)) (*result.Result, error) {
+	t.where.Device = device
 	return cluster.Run(ctx, t.where, s, o, tell)
 }
 
-func (t *temporal) Work(ctx context.Context, threads int, log io.Writer) error {
+func (t *temporal) Work(ctx context.Context, device nn.Device, threads int, log io.Writer) error {
+	t.where.Device = device
 	return cluster.Work(ctx, t.where, threads, log)
 }

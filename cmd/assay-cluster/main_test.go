@@ -159,18 +159,23 @@ func TestARunOutlivesAWorkerAndItsClient(t *testing.T) {
 }
 
 func TestAWorkerOfAnotherBuildOrKernelsIsRefused(t *testing.T) {
-	for _, why := range []string{"it is build dev-", "kernels round differently"} {
+	for _, why := range []string{"it is build dev-", "-go-cpu kernels round differently", "-auto kernels round differently"} {
 		t.Run(why, func(t *testing.T) {
 			program := setUp(t)
-			other, simd := program, ""
-			if strings.Contains(why, "build") {
+			other, simd, device := program, "", "cpu"
+			switch {
+			case strings.Contains(why, "build"):
 				other = filepath.Join(t.TempDir(), filepath.Base(program))
 				must(other, os.WriteFile(other, append(must(os.ReadFile(program)), 0), 0o700))
-			} else if simd = "go"; len(kernel.Paths()) == 1 {
+			case strings.Contains(why, "auto"):
+				device = "auto"
+			case len(kernel.Paths()) == 1:
 				t.Skip("this machine has only one path of kernels")
+			default:
+				simd = "go"
 			}
 			t.Setenv("ASSAY_SIMD", simd)
-			stranger := start(t, other, "worker")
+			stranger := start(t, other, "worker", "--device", device)
 			t.Setenv("ASSAY_SIMD", "")
 			stranger.log.Await(t, "ready")
 

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/assay/assay"
+	"github.com/assay/assay/nn"
 	"github.com/assay/assay/report"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/study"
@@ -18,8 +19,8 @@ import (
 // that assay itself links none of it.
 type Cluster interface {
 	Flags(*pflag.FlagSet)
-	Run(ctx context.Context, s study.Study, o assay.Options, tell func(string)) (*result.Result, error)
-	Work(ctx context.Context, threads int, log io.Writer) error
+	Run(ctx context.Context, device nn.Device, s study.Study, o assay.Options, tell func(string)) (*result.Result, error)
+	Work(ctx context.Context, device nn.Device, threads int, log io.Writer) error
 }
 
 // ClusterMain is [Main] for assay-cluster.
@@ -30,7 +31,7 @@ func ClusterMain(ctx context.Context, c Cluster, args []string, stdout, stderr i
 	c.Flags(root.PersistentFlags())
 
 	run := a.runBy(func(ctx context.Context, s study.Study, o assay.Options) (*result.Result, error) {
-		return c.Run(ctx, s, o, func(notice string) {
+		return c.Run(ctx, nn.Device(a.device), s, o, func(notice string) {
 			a.progress().clear()
 			fmt.Fprintln(stderr, report.Printable("assay: "+notice))
 		})
@@ -40,7 +41,9 @@ func ClusterMain(ctx context.Context, c Cluster, args []string, stdout, stderr i
 	worker := &cobra.Command{
 		Use: "worker", Short: "Draw surrogates for any run on the task queue, until interrupted", Args: cobra.NoArgs,
 		Example: "  assay-cluster worker --address temporal:7233 --store /mnt/assay",
-		RunE:    func(command *cobra.Command, _ []string) error { return c.Work(command.Context(), a.threads, stderr) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			return c.Work(command.Context(), nn.Device(a.device), a.threads, stderr)
+		},
 	}
 	root.Example = worker.Example + "\n" + run.Example
 	root.AddCommand(worker, run)

@@ -139,7 +139,7 @@ func (c *customer) start(ctx context.Context, e assay.Errand, counted []float64)
 
 // watch reports on the workflow until ctx ends.
 func (c *customer) watch(ctx context.Context, from int) <-chan report {
-	news, run := make(chan report), c.run
+	news, id := make(chan report), c.run.GetID()
 	send := func(r report) {
 		select {
 		case news <- r:
@@ -148,17 +148,10 @@ func (c *customer) watch(ctx context.Context, from int) <-chan report {
 	}
 	c.watching.Go(func() {
 		var all statistics
-		err := run.Get(ctx, &all)
+		err := c.run.Get(ctx, &all)
 		send(report{values: all, err: c.explain(err)})
 	})
-	c.watching.Go(func() {
-		// A query takes a worker's time, so a long test is asked less often.
-		for began := time.Now(); pause(ctx, min(max(time.Since(began)/20, time.Second), 30*time.Second)); {
-			values := c.inquire(ctx, run.GetID(), from)
-			send(report{from: from, values: values})
-			from += len(values.unpack())
-		}
-	})
+	c.watching.Go(func() { c.follow(ctx, id, from, send) })
 	return news
 }
 

@@ -24,6 +24,7 @@ import (
 
 	"github.com/assay/assay/internal/cluster/store"
 	"github.com/assay/assay/internal/setting"
+	"github.com/assay/assay/nn"
 )
 
 // patience is how long a call to the server may take.
@@ -32,7 +33,8 @@ const patience = 10 * time.Second
 // Settings say where a cluster is. TLS and keys come from the environment.
 type Settings struct {
 	Address, Namespace, Queue string
-	Store                     string // a folder, or s3://BUCKET/PREFIX
+	Store                     string    // a folder, or s3://BUCKET/PREFIX
+	Device                    nn.Device // the one that the context trains on
 }
 
 // A link is one process's connection to a cluster.
@@ -48,7 +50,7 @@ func connect(ctx context.Context, s Settings, threads int, logger *slog.Logger) 
 		return nil, err
 	}
 	l := &link{Settings: s}
-	if l.self, err = thisMember(threads); err != nil {
+	if l.self, err = thisMember(threads, s.Device); err != nil {
 		return nil, err
 	}
 	options := client.Options{

@@ -32,7 +32,7 @@ func TestMain(m *testing.M) {
 
 func settings(t *testing.T, store string) Settings {
 	address, queue := clustertest.Temporal(t)
-	return Settings{address, "default", queue, store}
+	return Settings{address, "default", queue, store, "cpu"}
 }
 
 // hire runs a worker until the test ends, and returns its log.
@@ -110,26 +110,35 @@ func TestASearchWithTextIsDividedByTrialThroughABucket(t *testing.T) {
 	}
 }
 
-// slow makes each surrogate outlast many heartbeats.
-var slow = []string{"model.hidden=[256, 256]", "model.epochs=400", "model.patience=0"}
-
-func TestTheEndOfATestCancelsItsBatches(t *testing.T) {
+func TestTheLastWorkersEndIsToldAndAnInterruptCancelsTheBatches(t *testing.T) {
 	where := settings(t, t.TempDir())
-	log := hire(t.Context(), t, where, 1)
-	s, o := example(t, "none", slow...)
+	employed, dismiss := context.WithCancel(t.Context())
+	defer dismiss()
+	first := hire(employed, t, where, 1)
+	s, o := example(t, "none", "model.hidden=[256, 256]", "model.epochs=400", "model.patience=0") // outlasts many heartbeats
 	p := must(pipeline.New(s, o.Frame, nil))
-	c := &customer{link: must(connect(t.Context(), where, 1, discard)), tell: func(string) {}, partWork: partWork, history: longestHistory}
+	var told clustertest.Log
+	c := &customer{tell: func(notice string) { fmt.Fprintln(&told, notice) }, partWork: partWork, history: longestHistory}
+	c.link = must(connect(t.Context(), where, 1, discard))
 	defer c.temporal.Close()
 	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	ended := make(chan error, 1)
 	go func() {
-		log.Await(t, "began")
-		interrupt()
+		_, err := c.draw(assay.Errand{Plan: p, Unit: p.Unit(new(pipeline.Outcome), 0, 19), Test: verdict.Test{Draws: 19, Matches: 1}})(ctx, 0)
+		ended <- err
 	}()
-	_, err := c.draw(assay.Errand{Plan: p, Unit: p.Unit(new(pipeline.Outcome), 0, 19), Test: verdict.Test{Draws: 19, Matches: 1}})(ctx, 0)
-	if left := c.leave(ctx); !errors.Is(err, context.Canceled) || left != nil {
-		t.Fatal(err, left)
+	first.Await(t, "began")
+	dismiss()
+	told.Await(t, "no worker is polling")
+
+	second := hire(t.Context(), t, where, 1)
+	second.Await(t, "began")
+	interrupt()
+	if err := <-ended; !errors.Is(err, context.Canceled) || c.leave(ctx) != nil {
+		t.Fatal(err)
 	}
-	log.Await(t, "dropped")
+	second.Await(t, "dropped")
 }
 
 func TestATestStopsEarlyAndABrokenWorkerOnlyDelaysIt(t *testing.T) {

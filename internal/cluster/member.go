@@ -16,6 +16,7 @@ import (
 
 	"github.com/assay/assay/internal/kernel"
 	"github.com/assay/assay/internal/parallel"
+	"github.com/assay/assay/nn"
 )
 
 // A member is a client or a worker. Those of one build and kernels compute the same bits.
@@ -31,8 +32,8 @@ func (m member) String() string {
 	return fmt.Sprintf(identityLayout, m.process, m.build, m.kernels, m.threads)
 }
 
-func thisMember(threads int) (member, error) {
-	device, err := kernel.CPU()
+func thisMember(threads int, device nn.Device) (member, error) {
+	path, err := kernel.CPU()
 	if err != nil {
 		return member{}, err
 	}
@@ -41,7 +42,7 @@ func thisMember(threads int) (member, error) {
 	build, err := buildOf(info)
 	return member{
 		process: fmt.Sprintf("%d@%s", os.Getpid(), strings.ReplaceAll(host, " ", "-")),
-		build:   build, kernels: runtime.GOARCH + "-" + device.Name(), threads: parallel.Threads(threads),
+		build:   build, kernels: fmt.Sprintf("%s-%s-%s", runtime.GOARCH, path.Name(), device), threads: parallel.Threads(threads),
 	}, err
 }
 
@@ -101,7 +102,7 @@ func (m member) refusal(worker member) string {
 		return fmt.Sprintf("worker %s is refused: it is build %s, and this is %s; install the same version, or copy this executable to it",
 			worker.process, worker.build, m.build)
 	case worker.kernels != m.kernels:
-		return fmt.Sprintf("worker %s is refused: its %s kernels round differently from this machine's %s; use one kind of processor, or set ASSAY_SIMD to a path that both have",
+		return fmt.Sprintf("worker %s is refused: its %s kernels round differently from this machine's %s; give both the same --device, and one kind of processor or an ASSAY_SIMD that both have",
 			worker.process, worker.kernels, m.kernels)
 	}
 	return ""

@@ -47,39 +47,60 @@ func (c *customer) checkWorkers(ctx context.Context) error {
 	return nil
 }
 
-// inquire returns what the workflow has counted from an index on, and tells the user what holds it up.
-func (c *customer) inquire(ctx context.Context, id string, from int) (values statistics) {
-	const handover = 20 * time.Second // for one worker to take a dead one's workflow over
-	began := time.Now()
-	asking, cancel := context.WithTimeout(ctx, handover)
-	defer cancel()
-	reply, err := c.temporal.QueryWorkflow(asking, id, "", countedQuery, from)
-	if err == nil {
-		err = reply.Get(&values)
+// follow sends what the workflow has counted from an index on, until ctx ends,
+// and tells the user what holds it up.
+func (c *customer) follow(ctx context.Context, id string, from int, send func(report)) {
+	const handover = 15 * time.Second // for one worker to take a dead one's workflow over
+	began, silentSince := time.Now(), time.Time{}
+	// A query takes a worker's time, so a long test is asked less often.
+	for pause(ctx, min(max(time.Since(began)/20, time.Second), 30*time.Second)) {
+		asked := time.Now()
+		values, err := c.inquire(ctx, id, from)
+		if len(values) > 0 {
+			send(report{from: from, values: values})
+			from += len(values.unpack())
+		}
+		if err == nil {
+			silentSince = time.Time{}
+		} else if silentSince.IsZero() {
+			silentSince = asked
+		}
+		if len(values) == 0 {
+			c.diagnose(ctx, id, err != nil && time.Since(silentSince) > handover)
+		}
 	}
-	if len(values) > 0 || ctx.Err() != nil {
-		return values
+}
+
+func (c *customer) inquire(ctx context.Context, id string, from int) (values statistics, err error) {
+	reply, err := c.temporal.QueryWorkflow(ctx, id, "", countedQuery, from)
+	if err != nil {
+		return nil, err
 	}
-	unanswered := time.Since(began) > handover*3/4
-	asking, cancel = context.WithTimeout(ctx, patience)
+	err = reply.Get(&values)
+	return values, err
+}
+
+// diagnose looks for a reason why nothing was counted. Only a worker can answer a
+// query, so silence is a surer sign that there is none than the list, where dead ones linger.
+func (c *customer) diagnose(ctx context.Context, id string, silent bool) {
+	asking, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	described, unreachable := c.temporal.DescribeWorkflowExecution(asking, id, "")
+	described, err := c.temporal.DescribeWorkflow(asking, id, "")
 	switch {
 	case ctx.Err() != nil:
-	case unreachable != nil:
-		c.notice("Temporal at " + c.Address + " does not answer; still trying")
+		return
 	case err != nil:
+		c.notice("Temporal at " + c.Address + " does not answer; still trying")
+		return
+	case silent:
+		c.noticeNoWorker()
 		if err := c.checkWorkers(ctx); err != nil && ctx.Err() == nil {
 			c.notice(err.Error())
 		}
-		if unanswered { // only a worker can answer a query, and dead ones stay listed for a while
-			c.noticeNoWorker()
-		}
 	}
-	for _, pending := range described.GetPendingActivities() {
+	for _, pending := range described.RawResponse.GetPendingActivities() {
 		if failure := pending.GetLastFailure(); failure.GetApplicationFailureInfo() != nil {
 			c.notice("a batch will be tried again after failing on " + failure.GetMessage())
 		}
 	}
-	return nil
 }

@@ -89,7 +89,7 @@ func TestTLSAndTheAPIKey(t *testing.T) {
 			t.Setenv(c.variable, c.value)
 			var said clustertest.Log
 			logger := slog.New(slog.NewTextHandler(&said, &slog.HandlerOptions{Level: slog.LevelDebug}))
-			l, err := connect(t.Context(), Settings{address, "default", "assay", t.TempDir()}, 1, logger)
+			l, err := connect(t.Context(), Settings{address, "default", "assay", t.TempDir(), "cpu"}, 1, logger)
 			if err == nil {
 				l.temporal.Close()
 			} else {

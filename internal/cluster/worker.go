@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
@@ -37,7 +38,7 @@ func Work(ctx context.Context, where Settings, threads int, log io.Writer) error
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	working := worker.New(l.temporal, l.ownQueue(), worker.Options{
-		Tuner: tuner{usual, w.seats}, BackgroundActivityContext: ctx, OnFatalError: fail,
+		Tuner: tuner{usual, w.seats}, BackgroundActivityContext: context.WithoutCancel(ctx), OnFatalError: fail,
 		MaxHeartbeatThrottleInterval: heartbeatInterval, WorkerStopTimeout: patience,
 		DeadlockDetectionTimeout: time.Minute, // the workflow shares its cores with fits
 	})
@@ -89,11 +90,7 @@ func (w *workshop) runBatch(ctx context.Context, b batch) (answer, error) {
 	pass, began := w.seats.heldTurn(), time.Now()
 	ctx, done := context.WithCancel(ctx)
 	defer done()
-	go func() {
-		for pause(ctx, heartbeatInterval) {
-			activity.RecordHeartbeat(ctx)
-		}
-	}()
+	go beat(ctx, done)
 	log := w.log.With("job", fmt.Sprintf("%.8s", b.Job.Unit), "surrogates", span(b.From, b.To), "trials", span(b.Trials.From, b.Trials.To))
 	j, err := w.layOut(ctx, b.Job)
 	if err != nil {
@@ -104,10 +101,25 @@ func (w *workshop) runBatch(ctx context.Context, b batch) (answer, error) {
 	a := w.run(ctx, j, b, pass)
 	if ctx.Err() != nil {
 		log.Info("dropped")
-		return answer{}, ctx.Err()
+		benign := temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign} // not logged as a fault
+		return answer{}, temporal.NewApplicationErrorWithOptions("worker "+w.self.process+": it was stopped", "", benign)
 	}
 	log.Info("finished", "took", time.Since(began).Round(time.Millisecond))
 	return a, nil
+}
+
+// beat tells the server that a batch is alive, and so learns if it is no longer
+// needed. A worker that is stopping drops it at once, for another to take.
+func beat(ctx context.Context, drop func()) {
+	for ctx.Err() == nil {
+		select {
+		case <-time.After(heartbeatInterval):
+			activity.RecordHeartbeat(ctx)
+		case <-activity.GetWorkerStopChannel(ctx):
+			drop()
+		case <-ctx.Done():
+		}
+	}
 }
 
 func span(from, to int) string { return fmt.Sprintf("%d-%d", from+1, to) }
