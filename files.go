@@ -22,17 +22,21 @@ import (
 // outFiles are what a folder of results may hold. The first marks it as one.
 var outFiles = []string{"result.json", "report.html", "study.toml", "returns.csv", "predictions.csv", "trades.csv", "model.json", "embeddings.csv"}
 
-// checkOut refuses a folder in which a result would replace a file of the user's own.
+// checkOut refuses a folder that cannot be written to, or in which a result
+// would replace a file of the user's own or a newer assay's.
 func checkOut(dir string) error {
 	if dir == "" {
 		return nil
+	}
+	if err := atomicfile.Probe(dir); err != nil {
+		return fmt.Errorf("%w; give --out a folder that can be written to", err)
 	}
 	var earlier struct {
 		Format  int
 		Command string
 	}
 	if text, err := os.ReadFile(filepath.Join(dir, outFiles[0])); err == nil && json.Unmarshal(text, &earlier) == nil && earlier.Format > 0 && earlier.Command != "" {
-		return nil
+		return checkFormat(filepath.Join(dir, outFiles[0]), text)
 	}
 	for _, name := range outFiles {
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
@@ -85,21 +89,39 @@ func addModel(writers map[string]func(io.Writer) error, saved *pipeline.SavedMod
 }
 
 // writeFiles fills the Out folder, and removes what an earlier result had and this one has not.
-func (o Options) writeFiles(writers map[string]func(io.Writer) error) (err error) {
+func (o Options) writeFiles(writers map[string]func(io.Writer) error) error {
+	if err := o.replaceFiles(writers); err != nil {
+		return err
+	}
+	for _, name := range outFiles {
+		if writers[name] != nil {
+			continue
+		}
+		if err := os.Remove(filepath.Join(o.Out, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// replaceFiles writes all the files or none, so that a folder never mixes two results.
+func (o Options) replaceFiles(writers map[string]func(io.Writer) error) error {
 	o.progress("Writing", 0, 0)
 	if err := os.MkdirAll(o.Out, 0o777); err != nil {
 		return err
 	}
-	for _, name := range outFiles {
-		path := filepath.Join(o.Out, name)
-		if writers[name] != nil {
-			err = atomicfile.Write(path, writers[name])
-		} else if err = os.Remove(path); errors.Is(err, fs.ErrNotExist) {
-			err = nil
-		}
-		if err != nil {
-			return err
-		}
+	files := map[string]func(io.Writer) error{}
+	for name, write := range writers {
+		files[filepath.Join(o.Out, name)] = write
+	}
+	return atomicfile.WriteAll(files)
+}
+
+// checkFormat refuses the JSON of a result that a newer assay wrote.
+func checkFormat(what string, text []byte) error {
+	var head struct{ Format int }
+	if json.Unmarshal(text, &head) == nil && head.Format > result.Format {
+		return fmt.Errorf("%s has format %d, but this assay reads only up to %d; upgrade assay", what, head.Format, result.Format)
 	}
 	return nil
 }

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/assay/assay/internal/atomicfile"
 	"github.com/assay/assay/internal/gate"
 	"github.com/assay/assay/internal/measure"
 	"github.com/assay/assay/ledger"
@@ -76,10 +75,10 @@ func (j *job) holdout(ctx context.Context) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := j.write(r, p.Frame, out); err != nil {
-		return nil, err
+	if err := j.deliver(ctx, entry, r, p.Frame, out, ledger.Summary{Verdict: r.Holdout.Outcome, P: math.NaN(), LedgerP: math.NaN()}); err != nil {
+		return nil, fmt.Errorf("%w. The holdout is spent and the ledger has its answer: once that is put right, the same command shows it", err)
 	}
-	return r, j.finish(ctx, entry, r, ledger.Summary{Verdict: r.Holdout.Outcome, P: math.NaN(), LedgerP: math.NaN()})
+	return r, nil
 }
 
 // writeStored writes a stored answer's files. The ledger keeps no trades, predictions
@@ -93,12 +92,7 @@ func (o Options) writeStored(r *result.Result) error {
 	if r.Out, err = filepath.Abs(o.Out); err != nil {
 		return err
 	}
-	for name, write := range writersOf(r) {
-		if err := atomicfile.Write(filepath.Join(o.Out, name), write); err != nil {
-			return err
-		}
-	}
-	return nil
+	return o.replaceFiles(writersOf(r))
 }
 
 // scoreLocked returns the plan and its outcome narrowed to the locked dates, and their result.
@@ -137,6 +131,11 @@ func (j *job) scoreLocked(ctx context.Context, look ledger.Look) (*pipeline.Plan
 }
 
 func storedAnswer(text []byte) (*result.Result, error) {
+	var stored struct{ Result json.RawMessage }
+	_ = json.Unmarshal(text, &stored) // damage shows below
+	if err := checkFormat("the ledger's answer for this holdout", stored.Result); err != nil {
+		return nil, err
+	}
 	var kept answer
 	if err := json.Unmarshal(text, &kept); err != nil || kept.Result == nil || kept.Result.Holdout == nil || len(kept.Returns) != len(kept.Result.Strategies) {
 		return nil, errors.Join(errors.New("the ledger's answer for this holdout is damaged"), err)

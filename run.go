@@ -3,8 +3,10 @@ package assay
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/assay/assay/ledger"
+	"github.com/assay/assay/market"
 	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/study"
@@ -52,10 +54,7 @@ func (j *job) run(ctx context.Context) (*result.Result, error) {
 	if r.Judgement, err = j.judgement(ctx, p, out, entry, referee); err != nil {
 		return nil, err
 	}
-	if err := j.write(r, p.Frame, out); err != nil {
-		return nil, err
-	}
-	return r, j.finish(ctx, entry, r, ledger.Summary{Verdict: string(r.Verdict), P: float64(r.PValue), LedgerP: float64(r.LedgerPValue)})
+	return r, j.deliver(ctx, entry, r, p.Frame, out, ledger.Summary{Verdict: string(r.Verdict), P: float64(r.PValue), LedgerP: float64(r.LedgerPValue)})
 }
 
 func (j *job) fit(ctx context.Context, p *pipeline.Plan) (*pipeline.Outcome, error) {
@@ -105,6 +104,15 @@ func (j *job) test(ctx context.Context, p *pipeline.Plan, out *pipeline.Outcome,
 		return nil, err
 	}
 	return verdict.Case{Evidence: evidence, Years: p.Years(), Runs: entry.Runs, Ruined: out.Strategies[0].RuinedAt >= 0}.Judge(), nil
+}
+
+// deliver writes a result's files. The ledger gets the result even if they cannot be written.
+func (j *job) deliver(ctx context.Context, entry ledger.Entry, r *result.Result, f *market.Frame, out *pipeline.Outcome, s ledger.Summary) error {
+	unwritten := j.write(r, f, out)
+	if unwritten != nil {
+		r.Out = ""
+	}
+	return errors.Join(unwritten, j.finish(ctx, entry, r, s))
 }
 
 // finish tells the ledger how the run ended.

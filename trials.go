@@ -85,6 +85,9 @@ func Recall(ctx context.Context, ids []int64, o Options) (_ *result.Comparison, 
 		}
 		record := result.Record{Run: listed(d.Listing), Study: d.Run.Study}
 		if d.Summary != nil && len(d.Summary.Result) > 0 {
+			if err := checkFormat(fmt.Sprintf("the result of run %d", id), d.Summary.Result); err != nil {
+				return nil, err
+			}
 			into := any(&record.Result)
 			if record.Command == "train" {
 				into = &record.Training

@@ -7,43 +7,86 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Write replaces the file at path with what fill writes. If anything fails,
 // an existing file stays as it was.
 func Write(path string, fill func(io.Writer) error) error {
-	if err := write(path, fill); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
+	return WriteAll(map[string]func(io.Writer) error{path: fill})
+}
+
+// WriteAll is [Write] for files that belong together: none is replaced until all are on the disk.
+func WriteAll(files map[string]func(io.Writer) error) error {
+	var drafts []draft
+	defer func() {
+		for _, d := range drafts {
+			_ = os.Remove(d.path)
+		}
+	}()
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		d, err := draftOf(path, files[path])
+		if d.path != "" {
+			drafts = append(drafts, d)
+		}
+		if err != nil {
+			return fmt.Errorf("writing %s: %w", path, d.explain(err))
+		}
+	}
+	for ; len(drafts) > 0; drafts = drafts[1:] {
+		if err := os.Rename(drafts[0].path, drafts[0].target); err != nil {
+			return fmt.Errorf("writing %s: %w", drafts[0].target, errors.Unwrap(err))
+		}
 	}
 	return nil
 }
 
-func write(path string, fill func(io.Writer) error) error {
+// Probe reports why nothing can be written in dir or, if it has yet to be made, where it would be.
+func Probe(dir string) error {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	d := draft{path: draftIn(dir)}
+	defer func() { _ = os.Remove(d.path) }()
+	if err := os.WriteFile(d.path, []byte{0}, 0o600); err != nil {
+		return fmt.Errorf("writing in %s: %w", dir, d.explain(err))
+	}
+	return nil
+}
+
+// A draft is a file under another name than the one that it is to have.
+type draft struct{ path, target string }
+
+func draftIn(dir string) string { return filepath.Join(dir, ".assay-"+rand.Text()) }
+
+// explain leaves out the draft's name, which would mean nothing to the user.
+func (d draft) explain(err error) error {
+	if onDraft, ok := errors.AsType[*os.PathError](err); ok && onDraft.Path == d.path {
+		return onDraft.Err
+	}
+	return err
+}
+
+// draftOf writes what is to replace path. A pipe or device is written to at once, and has no draft.
+func draftOf(path string, fill func(io.Writer) error) (draft, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
 	mode := os.FileMode(0o666)
 	if old, err := os.Stat(path); err == nil {
-		if !old.Mode().IsRegular() { // a pipe or device is written to, never replaced
-			return create(path, os.O_WRONLY, 0, fill)
+		if !old.Mode().IsRegular() {
+			return draft{}, create(path, os.O_WRONLY, 0, fill)
 		}
 		mode = old.Mode().Perm()
 	}
-	draft := filepath.Join(filepath.Dir(path), ".assay-"+rand.Text())
-	err := create(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode, fill)
-	if err == nil {
-		err = os.Rename(draft, path)
-	}
-	if err != nil {
-		_ = os.Remove(draft)
-		// The draft's name would mean nothing to the user.
-		if onDraft, ok := errors.AsType[*os.PathError](err); ok && onDraft.Path == draft {
-			return onDraft.Err
-		}
-	}
-	return err
+	d := draft{draftIn(filepath.Dir(path)), path}
+	return d, create(d.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode, fill)
 }
 
 func create(path string, flags int, mode os.FileMode, fill func(io.Writer) error) error {

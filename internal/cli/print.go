@@ -45,8 +45,9 @@ func (a *app) warn(warnings []string) {
 
 // emit writes to the file at path, or to standard output if there is none.
 func (a *app) emit(path string, write func(io.Writer) error) error {
+	fill := func(w io.Writer) error { return write(stoppable{w, a.stopped}) }
 	if path == "" || path == "-" {
-		return write(a.stdout)
+		return fill(a.stdout)
 	}
-	return atomicfile.Write(path, write)
+	return atomicfile.Write(path, fill)
 }

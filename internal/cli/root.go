@@ -29,6 +29,7 @@ const (
 	exitUsage       = 2
 	exitGate        = 3
 	exitInterrupted = 130
+	exitClosedPipe  = 141
 )
 
 // app is what all commands share: the streams and the flags that work everywhere.
@@ -41,8 +42,9 @@ type app struct {
 	sets           []string
 	open           bool // the command has --open, and it was given
 	bar            *progress
-	started        bool // the arguments were accepted and a command began
-	printed        bool // its one JSON object is out
+	stopped        func() error // tells of an interruption
+	started        bool         // the arguments were accepted and a command began
+	printed        bool         // its one JSON object is out
 }
 
 // Main runs the command line and returns its exit status.
@@ -52,6 +54,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 }
 
 func (a *app) execute(ctx context.Context, root *cobra.Command, args []string) int {
+	a.stopped = ctx.Err
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
@@ -62,6 +65,8 @@ func (a *app) execute(ctx context.Context, root *cobra.Command, args []string) i
 	switch {
 	case ctx.Err() != nil:
 		status, err = exitInterrupted, errors.New("interrupted")
+	case isClosedPipe(err):
+		return exitClosedPipe // the reader has seen enough
 	case !a.started:
 		status, err = exitUsage, fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 		a.json = slices.Contains(args, "--json") // parsing may have stopped short of it

@@ -14,6 +14,7 @@ func (a *app) withStudy(command *cobra.Command, run func(*cobra.Command, study.S
 	return a.withSettings(command, func(command *cobra.Command, s study.Study) error {
 		if len(s.Data.Files) == 0 {
 			usage, _, _ := strings.Cut(command.UseLine(), " [")
+			usage, _, _ = strings.Cut(usage, " FILE")
 			return setting.Errorf("", "name a price file, as in `%s META.csv`, or a study that has data.files", usage)
 		}
 		return run(command, s)

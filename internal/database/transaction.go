@@ -101,8 +101,11 @@ func (db *DB) explain(err error) error {
 	if r, ok := errors.AsType[refusal](err); ok {
 		return r.error
 	}
-	if code := resultCode(err); code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB {
+	switch resultCode(err) {
+	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
 		err = db.format.Damaged
+	case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY:
+		err = fmt.Errorf("%w; check that its disk is neither full nor read-only, and that you may write to its folder", err)
 	}
 	return fmt.Errorf("cannot use %s %s: %w", db.format.Name, db.path, err)
 }
