@@ -28,9 +28,14 @@ func (s Settings) Validate() error {
 	return setting.OneOf("features.scale", s.Scale, model.ZScore, model.MinMax, model.Rank, model.Unscaled)
 }
 
+const maxListed = 5000
+
 func check(use []string) error {
 	if len(use) == 0 {
 		return setting.Errorf(useKey, `there are no features; list a preset such as "compact", or expressions`)
+	}
+	if len(use) > maxListed {
+		return setting.Errorf(useKey, "it lists %d features, and the limit is %d", len(use), maxListed)
 	}
 	for _, entry := range use {
 		if err := language.Check(entry); err != nil {

@@ -60,11 +60,14 @@ type footprint struct {
 func (p *Plan) footprintOf(sources []*learned) footprint {
 	const perRecord, perStage, perSurrogate, garbage = 32, 50, 32, 1.1
 	const program = 24 << 20
-	features, fit := 0, 0
+	features, fit, fixed := 0, 0, 0
 	for _, l := range sources {
 		features = max(features, l.features.CellBytes())
 		if !l.kind.isRule() {
 			fit = max(fit, l.kind.rowBytes(l.inputs()))
+		}
+		if l.kind.fitBytes != nil {
+			fixed = max(fixed, l.kind.fitBytes(l.study, l.inputs()))
 		}
 		if l.reader != nil { // each fit has a matrix of its own
 			fit = max(fit, l.kind.rowBytes(l.inputs())+4*l.inputs()+perRecord)
@@ -76,7 +79,7 @@ func (p *Plan) footprintOf(sources []*learned) footprint {
 	bytes := func(perCell int) float64 { return garbage * float64(perCell) * float64(p.Frame.Cells()) }
 	return footprint{
 		held:  program + bytes(2*(4+8*len(p.Frame.Columns))+8), // with and without the holdout
-		stage: bytes(perStage + features), fit: bytes(fit),
+		stage: bytes(perStage + features), fit: bytes(fit) + float64(fixed),
 		records: bytes(perRecord * (1 + len(p.baselines))), rerun: bytes(perSurrogate + perRecord),
 	}
 }
@@ -92,7 +95,7 @@ func (p *Plan) checkMemory() error {
 	if need <= limit.Bytes {
 		return nil
 	}
-	return fmt.Errorf("this study needs about %s of memory for its %d bars, and %s; use fewer features, or fewer bars with data.symbols, data.from or data.resample",
+	return fmt.Errorf("this study needs about %s of memory for its %d bars, and %s; use fewer features or units, or fewer bars with data.symbols, data.from or data.resample",
 		memory.Format(need), p.Frame.Cells(), limit)
 }
 

@@ -24,8 +24,9 @@ type kind struct {
 	// work is the cost of training on one row, in passes of a network's weight
 	// over a row. Only its size matters. It is nil for a rule.
 	work       func(s study.Study, features int) float64
-	rowBytes   func(features int) int               // the memory that a fit takes for each row; nil for a rule
-	expression func(model.Settings) (string, error) // of a rule; nil for a kind that learns
+	rowBytes   func(features int) int                // the memory that a fit takes for each row; nil for a rule
+	fitBytes   func(s study.Study, features int) int // and whatever its rows; nil if that is little
+	expression func(model.Settings) (string, error)  // of a rule; nil for a kind that learns
 	// regresses is set if the kind forecasts the outcome even where the label has classes.
 	regresses  bool
 	categories bool // it takes a category as a feature
@@ -35,6 +36,7 @@ var network = kind{
 	learner:  func(s study.Study) model.Learner { return net.New(s.Model, s.Features.Scale) },
 	empty:    func() model.Model { return new(net.Model) },
 	rowBytes: func(features int) int { return 4*features + 32 },
+	fitBytes: func(s study.Study, features int) int { return 64 * net.Weights(s.Model, features, s.Label.Classes()) },
 	work:     func(s study.Study, features int) float64 { return net.Work(s.Model, features, s.Label.Classes()) },
 }
 
@@ -55,6 +57,7 @@ var kinds = map[string]kind{
 		empty:     func() model.Model { return new(linear.Model) },
 		work:      func(_ study.Study, features int) float64 { return 10 * float64(features*(features+20)) },
 		rowBytes:  func(int) int { return 16 },
+		fitBytes:  squareBytes,
 		regresses: true,
 	},
 	"logistic": {
@@ -72,6 +75,7 @@ var kinds = map[string]kind{
 			return 10 * float64(free*free*(features+20)*(features+50))
 		},
 		rowBytes: func(int) int { return 16 },
+		fitBytes: squareBytes,
 	},
 	"rule": ruleKind(rule.Custom, nil),
 	"rsi":  ruleKind(rule.RSI, func(s *study.Study) { s.Trade.StopLoss = cmp.Or(s.Trade.StopLoss, new(0.05)) }),
@@ -84,6 +88,9 @@ var kinds = map[string]kind{
 		s.Trade.Portfolio, s.Trade.Top, s.Trade.Short, s.Trade.MinScore = trade.Top, 1, false, new(0.0)
 	}),
 }
+
+// squareBytes is the memory for a regression's few matrices of each feature against each.
+func squareBytes(_ study.Study, features int) int { return 32 * features * features }
 
 func ruleKind(expression func(model.Settings) (string, error), adapt func(*study.Study)) kind {
 	return kind{

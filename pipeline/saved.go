@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/feature"
+	"github.com/assay/assay/internal/memory"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/prepare"
 	"github.com/assay/assay/model"
@@ -52,8 +53,8 @@ type SavedModel struct {
 
 func (l *learned) save(f *market.Frame, t *trial, last fit) *SavedModel {
 	s := t.study
-	s.Data = prepare.Settings{Resample: s.Data.Resample} // a model may be passed on, and paths are private
-	var columns []string                                 // in the frame's order, which a pattern's features follow
+	s.Data = prepare.Settings{}.ReadLike(s.Data) // a model may be passed on, and paths are private
+	var columns []string                         // in the frame's order, which a pattern's features follow
 	for _, c := range f.Columns {
 		if slices.Contains(l.features.Columns(), c.Name) {
 			columns = append(columns, c.Name)
@@ -120,12 +121,22 @@ func seal(fields []byte) string { return fmt.Sprintf(`,"sha256":"%x"}`, sha256.S
 // ReadModel reads what [SavedModel.Write] wrote. It refuses a file that is cut
 // short, changed in anything but its white space, or of a newer format.
 func ReadModel(r io.Reader) (*SavedModel, error) {
-	text, err := io.ReadAll(io.LimitReader(r, largestModel))
-	if err != nil {
-		return nil, err
+	const perByte = 6 // of memory: the text is held more than once, and then its numbers
+	limited := &io.LimitedReader{R: r, N: int64(min(largestModel, memory.Spare()/perByte)) + 1}
+	most, decoder := limited.N-1, json.NewDecoder(limited)
+	var text json.RawMessage
+	err := decoder.Decode(&text)
+	if err == nil {
+		if _, after := decoder.Token(); !errors.Is(after, io.EOF) {
+			err = errors.New("something follows it")
+		}
 	}
 	var compact bytes.Buffer
-	if err := json.Compact(&compact, text); err != nil {
+	if limited.N == 0 && most == largestModel {
+		return nil, fmt.Errorf("it is larger than the limit of %d MB for a model", largestModel>>20)
+	} else if limited.N == 0 {
+		return nil, fmt.Errorf("there is no memory for a model of more than %s, as %s", memory.Format(float64(most)), memory.Available())
+	} else if err := cmp.Or(err, json.Compact(&compact, text)); err != nil {
 		return nil, fmt.Errorf("it is cut short, damaged or not a model (%w); give the model.json that `assay run` wrote", err)
 	}
 	text = compact.Bytes()

@@ -44,6 +44,9 @@ func Load(path string) (Study, error) {
 // Parse reads a study from TOML. Keys that it leaves out keep their defaults.
 func Parse(text string) (Study, error) {
 	s := Default()
+	if err := checkShape(text); err != nil {
+		return s, err
+	}
 	var doc map[string]any
 	if err := toml.Unmarshal([]byte(text), &doc); err != nil {
 		where := ""

@@ -21,16 +21,19 @@ func (s *Study) Set(assignment string) error {
 	if !ok || key == "" {
 		return setting.Errorf("", "%q sets nothing; write KEY=VALUE, such as model.hidden=[4]", assignment)
 	}
-	return s.assign(strings.ToLower(key), parseValue(text))
+	if err := checkShape("V = " + text); err != nil {
+		return fmt.Errorf("%.60s: %w", key, err)
+	}
+	return s.assign(strings.ToLower(key), parseValue(text, 0))
 }
 
 // parseValue reads TOML, from which a shell may have stripped the quotes.
-func parseValue(text string) any {
+func parseValue(text string, nested int) any {
 	var doc struct{ V any }
-	if toml.Unmarshal([]byte("V = "+text), &doc) == nil {
+	if checkShape("V = "+text) == nil && toml.Unmarshal([]byte("V = "+text), &doc) == nil {
 		return doc.V
 	}
-	if !strings.HasPrefix(text, "[") || !strings.HasSuffix(text, "]") {
+	if nested == maxDepth || !strings.HasPrefix(text, "[") || !strings.HasSuffix(text, "]") {
 		return text
 	}
 	var items []any
@@ -43,7 +46,7 @@ func parseValue(text string) any {
 			depth--
 		}
 		if depth == 1 && c == ',' || i == len(text)-1 {
-			items, start = append(items, parseValue(strings.TrimSpace(text[start:i]))), i+1
+			items, start = append(items, parseValue(strings.TrimSpace(text[start:i]), nested+1)), i+1
 		}
 	}
 	return items
@@ -69,7 +72,7 @@ func (s *Study) assign(key string, value any) error {
 	}
 	converted, ok := convert(value, target.Type())
 	if !ok {
-		return setting.Errorf(key, "%s does not fit; give %s", format(reflect.ValueOf(value)), describe(target.Type()))
+		return setting.Errorf(key, "%.200s does not fit; give %s", format(reflect.ValueOf(value)), describe(target.Type()))
 	}
 	if entry != "" {
 		for name, old := range target.Seq2() {

@@ -39,6 +39,23 @@ func Available() Limit {
 	return lowest
 }
 
+// Spare returns the bytes that the heap may still grow by.
+func Spare() float64 { return max(Available().Bytes-float64(liveBytes()), 0) }
+
+// Check refuses a job that needs more than is available.
+func Check(job string, bytes float64, advice string) error {
+	if limit := Available(); bytes > limit.Bytes {
+		return fmt.Errorf("%s needs about %s of memory, and %s; %s", job, Format(bytes), limit, advice)
+	}
+	return nil
+}
+
+func liveBytes() uint64 {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	return live[0].Value.Uint64()
+}
+
 var fixedLimits = sync.OnceValue(func() (limits []Limit) {
 	// Either fails where the system has no such limit.
 	if bytes, err := memlimit.FromSystem(); err == nil {
@@ -47,7 +64,7 @@ var fixedLimits = sync.OnceValue(func() (limits []Limit) {
 	if bytes, err := memlimit.FromCgroup(); err == nil {
 		limits = append(limits, Limit{float64(bytes), "this container's memory limit"})
 	}
-	return limits
+	return append(limits, ulimits()...)
 })
 
 // Pace keeps garbage near a fixed size, whatever the heap's, unless GOGC is set.
@@ -57,8 +74,6 @@ func Pace() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(int(min(max(100*slack/(live[0].Value.Uint64()+1), leastPercent), mostPercent)))
+	debug.SetGCPercent(int(min(max(100*slack/(liveBytes()+1), leastPercent), mostPercent)))
 	runtime.AddCleanup(new([64]byte), func(struct{}) { Pace() }, struct{}{}) // after the next collection
 }

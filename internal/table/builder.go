@@ -8,14 +8,15 @@ import (
 
 // A builder turns rows into a [Table]. Several can fill parts of one at once.
 type builder struct {
-	layout  *layout
-	columns []collector
-	rows    int
-	jumps   []jump
-	remarks []remark
-	short   Cells // rows with too few fields
-	unended bool  // the text stops within a line
-	sweeper Sweeper
+	layout   *layout
+	columns  []collector
+	rows     int
+	mostRows int // that there is memory for
+	jumps    []jump
+	remarks  []remark
+	short    Cells // rows with too few fields
+	unended  bool  // the text stops within a line
+	sweeper  Sweeper
 }
 
 // A remark is a line among the rows that holds no data.
@@ -26,7 +27,7 @@ type remark struct {
 }
 
 func newBuilder(l *layout) *builder {
-	b := &builder{layout: l, columns: make([]collector, len(l.kinds))}
+	b := &builder{layout: l, columns: make([]collector, len(l.kinds)), mostRows: rowsThatFit(l)}
 	for i, kind := range l.kinds {
 		b.columns[i].Kind = kind
 	}
@@ -101,11 +102,11 @@ func (b *builder) endRow(line int) {
 
 // absorb moves a later part's rows onto b, which expects about total in all.
 func (b *builder) absorb(part *builder, total int) error {
-	if err := checkSize(b.rows+part.rows, len(b.columns)); err != nil {
+	if err := b.checkRows(b.rows + part.rows); err != nil {
 		return err
 	}
 	for i := range b.columns {
-		b.columns[i].absorb(&part.columns[i], min(total, MaxCells/len(b.columns)))
+		b.columns[i].absorb(&part.columns[i], min(total, b.mostRows))
 	}
 	for _, j := range part.jumps {
 		b.jumps = append(b.jumps, jump{b.rows + j.row, j.line})
@@ -118,16 +119,6 @@ func (b *builder) absorb(part *builder, total int) error {
 	b.rows += part.rows
 	b.sweeper.Grew(part.rows * len(b.columns))
 	part.rows, part.jumps, part.remarks, part.short = 0, part.jumps[:0], part.remarks[:0], Cells{}
-	return nil
-}
-
-func checkSize(rows, columns int) error {
-	switch {
-	case columns > MaxColumns:
-		return fmt.Errorf("there are %d columns, and the limit is %d", columns, MaxColumns)
-	case rows > MaxCells/max(columns, 1):
-		return fmt.Errorf("there are more than %d cells, which is the limit; split the table", MaxCells)
-	}
 	return nil
 }
 

@@ -12,12 +12,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/assay/assay/internal/gauge"
+	"github.com/assay/assay/internal/memory"
 )
 
 // Open reads the file at path. It returns one table, or one for each member of
@@ -28,6 +29,7 @@ func Open(ctx context.Context, path string, o Options) ([]*Table, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
+	defer context.AfterFunc(ctx, func() { _ = file.SetReadDeadline(time.Now()) })() // a pipe may never answer
 	in := input{name: path, stream: file}
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 		in.file, in.size = file, info.Size()
@@ -54,8 +56,26 @@ func Stem(name string) string {
 // IsData reports whether a file found in a folder or archive is named like a table.
 func IsData(name string) bool {
 	stem := strings.ToLower(Stem(name))
-	return extensions[strings.ToLower(path.Ext(name))] && stem != "readme" && stem != "license" &&
+	return extensions[strings.ToLower(path.Ext(name))] && !strings.HasSuffix(stem, "readme") && stem != "license" &&
 		!strings.HasPrefix(stem, ".") && !strings.HasPrefix(stem, "~$")
+}
+
+// Members lists the tables in a zip archive, as [Options.Table] names them. Any other file has none.
+func Members(name string) (members []string) {
+	if !strings.EqualFold(path.Ext(name), ".zip") {
+		return nil
+	}
+	archive, err := zip.OpenReader(name)
+	if err != nil { // whoever reads the file meets its faults
+		return nil
+	}
+	defer func() { _ = archive.Close() }()
+	for _, f := range archive.File {
+		if IsData(f.Name) {
+			members = append(members, f.Name)
+		}
+	}
+	return members
 }
 
 // An input is bytes in some format, perhaps inside archives.
@@ -65,53 +85,8 @@ type input struct {
 	file    *os.File // set if the stream is a plain file
 	size    int64    // 0 if unknown
 	packing []string
-	outer   *meter // counts the stored bytes that an archive's content comes from
-}
-
-// A meter counts bytes, and stops when there are too many or the context ends.
-type meter struct {
-	io.Reader
-	ctx        context.Context
-	read, size int64
-	outer      *meter
-	stored     bool // it reads a file itself, not what that unpacks to
-}
-
-func (m *meter) Read(p []byte) (int, error) {
-	if err := m.ctx.Err(); err != nil {
-		return 0, err
-	}
-	n, err := m.Reader.Read(p)
-	if m.stored {
-		gauge.Add(m.ctx, float64(n))
-	}
-	const unsuspected = 64 << 20
-	switch m.read += int64(n); {
-	case m.read > MaxBytes:
-		err = errTooLarge
-	case m.outer != nil && m.read > unsuspected && m.read/maxSwell > m.outer.read:
-		err = errSwells
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		err = errors.New("the archive is cut short; copy or download it again")
-	}
-	return n, err
-}
-
-var (
-	errTooLarge = fmt.Errorf("it holds more than the limit of %d GB; split it", MaxBytes>>30)
-	errSwells   = fmt.Errorf("it unpacks to more than %d times its size, which is the limit; unpack it first", maxSwell)
-	errNotHeld  = fmt.Errorf("it would take more than the limit of %d GB to unpack in memory; unpack it first, or save it as CSV", MaxHeld>>30)
-)
-
-// progress returns the share of the input that has been read, or 0 if that is unknown.
-func (m *meter) progress() float64 {
-	switch {
-	case m.size > 0:
-		return float64(m.read) / float64(m.size)
-	case m.outer != nil:
-		return m.outer.progress()
-	}
-	return 0
+	outer   *meter // of the archive that holds it
+	counted *meter // its own, once it is being read
 }
 
 // A fileError says which file an error is about.
@@ -134,11 +109,11 @@ func (in input) read(ctx context.Context, o Options) ([]*Table, error) {
 func (in input) unpack(ctx context.Context, o Options) ([]*Table, error) {
 	const deepest = 3
 	if len(in.packing) > deepest {
-		return nil, errors.New("archives are nested too deeply; unpack it first")
+		return nil, fmt.Errorf("archives are nested more than the limit of %d deep; unpack it first", deepest)
 	}
 	counted := &meter{Reader: in.stream, ctx: ctx, size: in.size, outer: in.outer, stored: in.file != nil}
 	buffered := bufio.NewReaderSize(counted, 32<<10)
-	in.stream = buffered
+	in.stream, in.counted = buffered, counted
 	start, _ := buffered.Peek(16) // a failure comes back with the next read
 	var t *Table
 	var err error
@@ -157,6 +132,8 @@ func (in input) unpack(ctx context.Context, o Options) ([]*Table, error) {
 		t, err = readSQLite(ctx, in, o)
 	case strings.HasPrefix(magic, "\xd0\xcf\x11\xe0"):
 		err = errors.New("this is an old or password-protected Excel file; save it as xlsx or CSV")
+	case strings.HasPrefix(magic, "7z\xbc\xaf\x27\x1c"):
+		err = errors.New("this is a 7z archive; unpack it, as with `7z x`, and name the folder")
 	case in.size > MaxBytes:
 		err = errTooLarge
 	default:
@@ -191,6 +168,7 @@ func readText(ctx context.Context, raw io.Reader, progress func() float64, o Opt
 // whole gives random access to the input, in memory unless it is a plain file.
 func (in input) whole() (*io.SectionReader, error) {
 	if in.file != nil {
+		in.counted.read = in.size
 		return io.NewSectionReader(in.file, 0, in.size), nil
 	}
 	held, err := io.ReadAll(io.LimitReader(in.stream, MaxHeld+1))
@@ -216,12 +194,15 @@ func (in input) readZip(ctx context.Context, o Options) ([]*Table, error) {
 	switch isWorkbook := slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasPrefix(f.Name, "xl/") }); {
 	case unpacked > MaxBytes:
 		return nil, errTooLarge
-	case unpacked > 64<<20 && unpacked/maxSwell > float64(stored.Size()):
+	case in.counted.swells(unpacked):
 		return nil, errSwells
 	case isWorkbook && unpacked > MaxHeld:
 		return nil, errNotHeld
 	case isWorkbook:
-		return in.label(readWorkbook(ctx, stored, o))
+		if err := memory.Check("reading it", 2*unpacked, "save it as CSV"); err != nil {
+			return nil, err
+		}
+		return in.label(readWorkbook(ctx, stored, in.counted, o))
 	}
 	members := slices.DeleteFunc(archive.File, func(f *zip.File) bool { return !IsData(f.Name) })
 	if at := slices.IndexFunc(members, func(f *zip.File) bool { return f.Name == o.Table || Stem(f.Name) == o.Table }); at >= 0 {
@@ -236,7 +217,7 @@ func (in input) readZip(ctx context.Context, o Options) ([]*Table, error) {
 		if err != nil {
 			return nil, err
 		}
-		member := input{name: in.name + "/" + f.Name, stream: stream, size: int64(f.UncompressedSize64), packing: append(in.packing, "zipped")}
+		member := input{name: in.name + "/" + f.Name, stream: stream, size: int64(f.UncompressedSize64), packing: append(in.packing, "zipped"), outer: in.counted}
 		more, err := member.read(ctx, o)
 		if _ = stream.Close(); err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,22 +29,33 @@ func readParquet(ctx context.Context, in input, o Options) (t *Table, err error)
 	var leaves []parquet.LeafColumn
 	var names []string
 	for _, path := range file.Schema().Columns() {
-		if leaf, _ := file.Schema().Lookup(path...); leaf.MaxRepetitionLevel == 0 { // a list is no cell
+		if leaf, _ := file.Schema().Lookup(path...); leaf.MaxRepetitionLevel == 0 {
 			leaves, names = append(leaves, leaf), append(names, strings.Join(path, "."))
+		} else if o.Lists && isPlainList(file, leaf) {
+			leaves, names = append(leaves, leaf), append(names, path[0])
 		}
 	}
 	rows := int(min(file.NumRows(), MaxCells+1))
-	if err := checkSize(rows, len(leaves)); err != nil {
-		return nil, err
-	}
 	if rows <= 0 || len(leaves) == 0 {
 		return nil, errNoRows
 	}
 	b := newBuilder(namedLayout(names, make([]Kind, len(names)), o))
+	if err := cmp.Or(checkPacking(file, in.counted, rows*len(leaves)), b.checkRows(rows)); err != nil {
+		return nil, err
+	}
+	if err := b.layout.foresee(rows); err != nil {
+		return nil, err
+	}
 	b.rows, b.jumps = rows, []jump{{0, 1}}
 	err = parallel.For(ctx, 0, len(leaves), func(i int) (err error) {
 		defer survive("Parquet", &err)
-		return b.columns[i].readLeaf(ctx, file, leaves[i], rows)
+		if b.columns[i].skipped {
+			return nil
+		}
+		if leaves[i].MaxRepetitionLevel > 0 {
+			return b.columns[i].readLists(ctx, file, leaves[i], rows, in.counted)
+		}
+		return b.columns[i].readLeaf(ctx, file, leaves[i], rows, in.counted)
 	})
 	if err != nil {
 		return nil, err
@@ -51,12 +63,26 @@ func readParquet(ctx context.Context, in input, o Options) (t *Table, err error)
 	return b.finish("Parquet", o)
 }
 
+// checkPacking refuses a file that says that it will unpack to too much.
+func checkPacking(file *parquet.File, counted *meter, cells int) error {
+	var pages float64
+	for _, group := range file.Metadata().RowGroups {
+		for _, column := range group.Columns {
+			pages += float64(column.MetaData.TotalUncompressedSize)
+		}
+	}
+	if counted.swells(max(pages, cellBytes*float64(cells))) {
+		return errSwells
+	}
+	return nil
+}
+
 // readLeaf fills c, which is of kind Text if it must stay so, from one column of the file.
-func (c *collector) readLeaf(ctx context.Context, file *parquet.File, leaf parquet.LeafColumn, rows int) error {
+func (c *collector) readLeaf(ctx context.Context, file *parquet.File, leaf parquet.LeafColumn, rows int, counted *meter) error {
 	kind, add := c.parquetReader(leaf.Node.Type())
 	if kind == Text && c.Kind != Text { // strings may spell numbers or dates
 		var top []record
-		err := eachValue(ctx, file, leaf, sampleRows, func(v parquet.Value) {
+		err := eachValue(ctx, file, leaf, sampleRows, counted, func(v parquet.Value) {
 			top = append(top, record{fields: []string{string(v.ByteArray())}})
 		})
 		if err != nil {
@@ -74,7 +100,7 @@ func (c *collector) readLeaf(ctx context.Context, file *parquet.File, leaf parqu
 	} else if c.Kind != Text {
 		c.Times = make([]int64, 0, room)
 	}
-	err := eachValue(ctx, file, leaf, rows, func(v parquet.Value) {
+	err := eachValue(ctx, file, leaf, rows, counted, func(v parquet.Value) {
 		if v.IsNull() {
 			c.addMissing()
 		} else {
@@ -88,14 +114,14 @@ func (c *collector) readLeaf(ctx context.Context, file *parquet.File, leaf parqu
 }
 
 // eachValue calls yield with the first values of a column.
-func eachValue(ctx context.Context, file *parquet.File, leaf parquet.LeafColumn, most int, yield func(parquet.Value)) error {
+func eachValue(ctx context.Context, file *parquet.File, leaf parquet.LeafColumn, most int, counted *meter, yield func(parquet.Value)) error {
 	column := file.Root()
 	for _, name := range leaf.Path {
 		column = column.Column(name)
 	}
 	pages := column.Pages()
 	defer func() { _ = pages.Close() }()
-	buffer := make([]parquet.Value, 512)
+	buffer, text := make([]parquet.Value, 512), 0
 	for most > 0 && ctx.Err() == nil {
 		page, err := pages.ReadPage()
 		if errors.Is(err, io.EOF) {
@@ -105,6 +131,14 @@ func eachValue(ctx context.Context, file *parquet.File, leaf parquet.LeafColumn,
 		}
 		for values, n := page.Values(), 1; n > 0 && err == nil && most > 0; most -= n {
 			n, err = values.ReadValues(upTo(buffer, most))
+			if leaf.Node.Type().Kind() >= parquet.ByteArray { // a long word is stored once, however often it occurs
+				for _, v := range buffer[:n] {
+					text += len(v.ByteArray())
+				}
+			}
+			if counted.swells(float64(text)) {
+				return errSwells
+			}
 			for _, v := range buffer[:n] {
 				yield(v)
 			}

@@ -137,7 +137,7 @@ func (db database) fill(l *layout, name, query string) (*builder, error) {
 	if err != nil || uint64(last-first)/10 > uint64(count) {
 		return whole, db.each(whole.addTyped, query)
 	}
-	if err := checkSize(int(count), len(l.kinds)); err != nil {
+	if err := whole.checkRows(int(count)); err != nil {
 		return nil, err
 	}
 	parts := make([]*builder, 4*parallel.Threads(0))

@@ -14,16 +14,6 @@ import (
 	"sort"
 )
 
-// Input past these limits is refused.
-const (
-	MaxLine    = 16 << 20 // bytes in a line of text
-	MaxColumns = 50_000
-	MaxCells   = 1_000_000_000 // rows times columns
-	MaxBytes   = 16 << 30      // of one file, once decompressed
-	MaxHeld    = 1 << 30       // of a file that must be unpacked into memory to be read
-	maxSwell   = 400           // decompressed bytes for each compressed one
-)
-
 // Options settle what a file leaves open. The zero value decides all from the file.
 type Options struct {
 	Table     string // which sheet, database table or archive member to read
@@ -38,9 +28,15 @@ type Options struct {
 	// AllText keeps every cell as it was typed, for [Table.Numbers] to read.
 	// A short last row is kept too, even if the file may have been cut there.
 	AllText bool
+	// Lists keeps a list of scalars in a JSON or Parquet file, as text such as [0.1, -0.4].
+	Lists bool
 	// Skip reports whether the caller has no use for a column, counted from 0.
-	// Such a column comes back Empty, which in a text saves its time and memory.
+	// Such a column comes back Empty, which in a text or Parquet file saves its time and memory.
 	Skip func(column int, name string) bool
+	// Expect is told early how many rows a large text or Parquet file seems to
+	// have, and how many of its columns are kept. An error stops the reading.
+	// The caller then answers for the memory of what it makes of the table.
+	Expect func(rows, columns int) error
 
 	peek func(*layout) // is shown the layout before the rows are read
 }

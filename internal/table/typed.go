@@ -11,7 +11,7 @@ func (b *builder) addTyped(cells []any) error {
 		b.columns[i].addTyped(cell)
 	}
 	b.rows++
-	return checkSize(b.rows, len(cells))
+	return b.checkRows(b.rows)
 }
 
 func (c *collector) addTyped(cell any) {
@@ -68,7 +68,7 @@ func readRecords(next func() (*record, error), layoutOf func(top []record) (*lay
 	}
 	l.unit, l.native, l.ragged = "row", true, true
 	b := newBuilder(l)
-	for top = top[l.first:]; err == nil; err = checkSize(b.rows, len(b.columns)) {
+	for top = top[l.first:]; err == nil; err = b.checkRows(b.rows) {
 		var r *record
 		if len(top) > 0 {
 			r, top = &top[0], top[1:]

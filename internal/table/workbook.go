@@ -8,7 +8,7 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-func readWorkbook(ctx context.Context, stored io.Reader, o Options) (t *Table, err error) {
+func readWorkbook(ctx context.Context, stored io.Reader, counted *meter, o Options) (t *Table, err error) {
 	defer survive("xlsx", &err)
 	book, err := excelize.OpenReader(stored, excelize.Options{UnzipSizeLimit: MaxHeld, UnzipXMLSizeLimit: MaxHeld})
 	if err != nil {
@@ -28,7 +28,7 @@ func readWorkbook(ctx context.Context, stored io.Reader, o Options) (t *Table, e
 			return nil, err
 		}
 		defer func() { _ = rows.Close() }()
-		return readRecords(sheetRecords(ctx, rows, most), layoutOf)
+		return readRecords(sheetRecords(ctx, rows, most, counted), layoutOf)
 	}
 	sheet, err := choose(book.GetSheetList(), func(sheet string) []string {
 		b, err := read(sheet, sampleRows)
@@ -48,14 +48,18 @@ func readWorkbook(ctx context.Context, stored io.Reader, o Options) (t *Table, e
 }
 
 // sheetRecords returns the stored values of a sheet's rows, not their display forms.
-func sheetRecords(ctx context.Context, rows *excelize.Rows, most int) func() (*record, error) {
-	line := 0
+func sheetRecords(ctx context.Context, rows *excelize.Rows, most int, counted *meter) func() (*record, error) {
+	line, cells, widest := 0, 0, 0
 	return func() (*record, error) {
 		for line < most && ctx.Err() == nil && rows.Next() {
 			line++
 			if fields, err := rows.Columns(excelize.Options{RawCellValue: true}); err != nil {
 				return nil, err
 			} else if len(fields) > 0 {
+				widest = max(widest, len(fields)) // empty cells are not stored, but are held
+				if cells += widest; counted.swells(cellBytes * float64(cells)) {
+					return nil, errSwells
+				}
 				return &record{fields, line}, nil
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/assay/assay/internal/memory"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/market/book"
 )
@@ -30,6 +31,10 @@ func Book(s BookSettings) (*book.Book, error) {
 		return nil, err
 	}
 	if err := setting.Between("--events", s.Events, 1, mostRungs/s.Levels); err != nil {
+		return nil, err
+	}
+	const perLevel = 2 * (8 + 4) // bytes: a price and a size on each side
+	if err := memory.Check("this book", float64(s.Events)*float64(8+perLevel*s.Levels), "ask for fewer events or levels"); err != nil {
 		return nil, err
 	}
 	b := &book.Book{Times: make([]int64, s.Events)}

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/assay/assay/internal/memory"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/market"
 )
@@ -69,6 +70,10 @@ func (s Settings) bars() int {
 // Market generates the market. Its symbols share a common factor.
 func Market(s Settings) (*market.Frame, error) {
 	if err := s.validate(); err != nil {
+		return nil, err
+	}
+	const perBar, perTime = 100, 40 // bytes
+	if err := memory.Check("this market", float64(s.bars())*float64(perTime+perBar*s.Symbols), "ask for fewer bars or symbols"); err != nil {
 		return nil, err
 	}
 	times, stamp := calendar(s.Interval, s.bars())

@@ -8,8 +8,8 @@ import (
 	"github.com/assay/assay/nn"
 )
 
-// maxParams bounds the weights of all seeds together, which a model must hold.
-const maxParams = 100_000_000
+// maxParams bounds the weights of all seeds together, so that a saved model can be read again.
+const maxParams = 30_000_000
 
 // Window returns the bars of features that one forecast reads. It is 1 for
 // every kind of model but the sequence networks.
@@ -27,6 +27,15 @@ func Work(s model.Settings, features, classes int) float64 {
 		return 0 // the first fit will say why
 	}
 	return spec.Work() * float64(s.Epochs) * float64(s.Seeds)
+}
+
+// Weights returns the count of weights in all seeds' networks, or 0 if they pass a limit.
+func Weights(s model.Settings, features, classes int) int {
+	m := Model{Spec: specOf(s, features+s.SymbolEmbedding+s.SectorEmbedding, classes)}
+	if m.Spec.Validate(1) != nil || m.Params() > maxParams/s.Seeds {
+		return 0 // the first fit will say why
+	}
+	return m.Params() * s.Seeds
 }
 
 func specOf(s model.Settings, features, classes int) nn.Spec {
