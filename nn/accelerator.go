@@ -146,12 +146,13 @@ func (a *accelerator) next() (group []*request) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.busy = len(a.waiting) > 0; a.busy {
-		oldest := a.waiting[0].kind
+		oldest := a.waiting[0]
 		a.waiting = slices.DeleteFunc(a.waiting, func(r *request) bool {
-			if r.kind == oldest {
+			joins := r == oldest || r.kind == oldest.kind // a kind with a NaN in it is unlike itself
+			if joins {
 				group = append(group, r)
 			}
-			return r.kind == oldest
+			return joins
 		})
 	}
 	return group

@@ -73,6 +73,37 @@ func TestFitsTogetherAgreeWithTheCPU(t *testing.T) {
 	})
 }
 
+// This is short enough for a simulator that looks for races, and has every operation, with several work-groups to a fit.
+func TestTwoStepsOfEachKindAgreeWithTheCPU(t *testing.T) {
+	gputest.Each(t, func(t *testing.T, card gpu.Card) {
+		for _, s := range []Spec{
+			{Hidden: []int{4}, Activation: ReLU, Classes: 3, LayerNorm: true, Dropout: 0.2, Noise: 0.1, Embeddings: twoEmbeddings},
+			{Hidden: []int{91, 91}, Activation: Tanh},
+			{Kind: GRU, Window: 4, Hidden: []int{3}},
+			{Kind: LSTM, Window: 2, Hidden: []int{2, 2}},
+			{Kind: TCN, Window: 4, Taps: 2, Hidden: []int{2, 2}, Activation: Tanh, Residual: true},
+			{Kind: Transformer, Window: 2, Heads: 2, Hidden: []int{4}, Activation: Tanh, Causal: true},
+		} {
+			s.Inputs = 2
+			n := network(t, s, 32)
+			weights := func(ctx context.Context) []float32 {
+				fits := []Fit{{start(s), sample(n, 40, 1), Options{Optimizer: SGD{0.1, 0.9}, Epochs: 1, Clip: 0.1}}}
+				if s.kind() == GRU {
+					fits[0].Options.Optimizer = AdamW{0.001}
+					fits = append(fits, Fit{start(s), sample(n, 40, 2), fits[0].Options})
+				}
+				if _, err := n.TrainAll(ctx, fits); err != nil {
+					t.Fatal(err)
+				}
+				return fits[len(fits)-1].Weights
+			}
+			if !slices.EqualFunc(weights(onCard(t, card)), weights(t.Context()), func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-5 }) {
+				t.Errorf("%s %v: the weights differ", s.kind(), s.Hidden)
+			}
+		}
+	})
+}
+
 // watchedQueue counts the most fits in a launch, and fails from some launch on.
 type watchedQueue struct {
 	gpu.Queue
@@ -154,6 +185,14 @@ func TestADivergingFitSparesTheOthers(t *testing.T) {
 	fits[1].Weights[0] = float32(math.NaN())
 	if _, err := n.TrainAll(ctx, fits); !errors.Is(err, ErrDiverged) || !slices.Equal(fits[2].Weights, want[2].Weights) {
 		t.Errorf("the error is %v, and the last fit has %v", err, fits[2].Weights)
+	}
+}
+
+func TestARateOfNaNDivergesAsOnTheCPU(t *testing.T) {
+	n := network(t, small, 16)
+	_, err := n.Train(onCard(t, gputest.Card(t)), start(small), sample(n, 20, 1), Options{Optimizer: Adam{math.NaN()}, Epochs: 1})
+	if !errors.Is(err, ErrDiverged) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -110,15 +110,20 @@ func (l *lockstep) reset() {
 }
 
 // only stops all but the wanted fits, unless none is wanted.
-func (l *lockstep) only(wanted func(*course) bool) (some bool) {
-	for i, c := range l.courses {
-		l.described[i].Stopped = !wanted(c)
-		some = some || !l.described[i].Stopped
+func (l *lockstep) only(wanted func(*course) bool) bool {
+	if !slices.ContainsFunc(l.courses, wanted) {
+		return false
 	}
-	if some {
+	changed := false
+	for i, c := range l.courses {
+		if stopped := !wanted(c); stopped != l.described[i].Stopped {
+			l.described[i].Stopped, changed = stopped, true
+		}
+	}
+	if changed {
 		l.setFits(l.described)
 	}
-	return some
+	return true
 }
 
 func (l *lockstep) epoch(ctx context.Context, epoch int) error {

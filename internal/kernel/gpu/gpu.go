@@ -21,7 +21,8 @@ type Card struct {
 	Driver string `json:"driver"` // cuda or opencl
 	Memory int    `json:"memory_bytes"`
 	// Emulated says that it is the processor, behind an OpenCL driver.
-	Emulated bool `json:"emulated"`
+	Emulated   bool `json:"emulated"`
+	integrated bool // its memory is the processor's
 
 	LargestBuffer int `json:"-"` // in bytes
 	LocalMemory   int `json:"-"` // bytes that a work-group may have
@@ -73,11 +74,13 @@ var found = sync.OnceValues(func() (cards []Card, absent []error) {
 })
 
 // merit puts CUDA before OpenCL, which would give the same cards again, and
-// then takes the most memory as the sign of the strongest card.
+// then takes the most memory of its own as the sign of the strongest card.
 func (c Card) merit() int {
 	switch {
 	case c.Emulated:
 		return 0
+	case c.integrated:
+		return 1
 	case c.Driver == "cuda":
 		return 1<<30 + c.Memory>>20
 	default:

@@ -87,7 +87,7 @@ FUNCTION Place place(Team t, int item, int stretches, int width) {
 
 FUNCTION SLAB float *cell(Team t, View m, int row, int col) { return t.slab + (m.at + row * m.rowStep + col * m.colStep); }
 
-FUNCTION SLAB Quad *quad(Team t, View m, int row, int col) { return (SLAB Quad *)(t.slab + (m.at + row * m.rowStep + col)); }
+FUNCTION SLAB Quad *quad_at(Team t, View m, int row, int col) { return (SLAB Quad *)(t.slab + (m.at + row * m.rowStep + col)); }
 
 FUNCTION int lesser(int a, int b) { return a < b ? a : b; }
 
@@ -117,7 +117,7 @@ FUNCTION float derivative(int f, float grad, float y) {
 	}
 }
 
-FUNCTION float uniform(unsigned h) {
+FUNCTION float chance(unsigned h) {
 	h = (h ^ h >> 16) * 0x7feb352dU;
 	h = (h ^ h >> 15) * 0x846ca68bU;
 	return (float)((h >> 8) + 1) * 0x1p-24f;
@@ -201,12 +201,12 @@ FUNCTION void product_tiles(Team t, const Command *c, const int tall) {
 			int row = tall * p.row + r;
 			if (row >= c->rows) continue;
 			if (c->op == PRODUCT_DERIVE) {
-				Quad y = *quad(t, c->v[3], row, p.col);
+				Quad y = *quad_at(t, c->v[3], row, p.col);
 				FOUR(i) sum[r].v[i] = derivative(c->mode, sum[r].v[i], y.v[i]);
 			} else {
 				FOUR(i) sum[r].v[i] = activation(c->mode, sum[r].v[i]);
 			}
-			*quad(t, c->v[0], row, p.col) = sum[r];
+			*quad_at(t, c->v[0], row, p.col) = sum[r];
 		}
 	}
 }
@@ -230,9 +230,9 @@ FUNCTION void dots_tiles(Team t, const Command *c, const int side) {
 		Quad sum[4] = {{{0}}};
 		_Pragma("unroll 2") for (int k = 4 * split; k < c->depth; k += 4 * splits) {
 			Quad a[4];
-			UP_TO(r, side) a[r] = *quad(t, c->v[1], lesser(row + r * down, c->rows - 1), k);
+			UP_TO(r, side) a[r] = *quad_at(t, c->v[1], lesser(row + r * down, c->rows - 1), k);
 			UP_TO(s, side) {
-				Quad b = *quad(t, c->v[2], lesser(col + s * wide, c->cols - 1), k);
+				Quad b = *quad_at(t, c->v[2], lesser(col + s * wide, c->cols - 1), k);
 				UP_TO(r, side) FOUR(i) sum[r].v[s] = fma(a[r].v[i], b.v[i], sum[r].v[s]);
 			}
 		}
@@ -279,11 +279,11 @@ FUNCTION void each(Team t, const Command *c) {
 		int row = p.row / c->mode, col = p.row % c->mode;
 		Quad sum = {{0}};
 		for (int k = 0; k < c->depth; k++) {
-			Quad a = *quad(t, c->v[1], row, k * c->v[1].colStep + p.col), b = *quad(t, c->v[2], k, col * c->v[2].colStep + p.col);
+			Quad a = *quad_at(t, c->v[1], row, k * c->v[1].colStep + p.col), b = *quad_at(t, c->v[2], k, col * c->v[2].colStep + p.col);
 			FOUR(i) sum.v[i] = fma(a.v[i], b.v[i], sum.v[i]);
 		}
 		FOUR(i) sum.v[i] *= c->x;
-		*quad(t, c->v[0], row, col * c->v[0].colStep + p.col) = sum;
+		*quad_at(t, c->v[0], row, col * c->v[0].colStep + p.col) = sum;
 	}
 }
 
@@ -291,23 +291,23 @@ FUNCTION void each(Team t, const Command *c) {
 FUNCTION void cellwise(Team t, const Command *c) {
 	Place p;
 	EACH_PLACE(p, c->rows, 4) {
-		Quad a = *quad(t, c->v[1], p.row, p.col), b = {{1, 1, 1, 1}}, sum = {{0}};
-		if (c->v[2].at >= 0) b = *quad(t, c->v[2], p.row, p.col);
-		if (c->v[3].at >= 0) sum = *quad(t, c->v[3], p.row, p.col);
+		Quad a = *quad_at(t, c->v[1], p.row, p.col), b = {{1, 1, 1, 1}}, sum = {{0}};
+		if (c->v[2].at >= 0) b = *quad_at(t, c->v[2], p.row, p.col);
+		if (c->v[3].at >= 0) sum = *quad_at(t, c->v[3], p.row, p.col);
 		unsigned key = c->key + t.fit.key + p.row * c->cols + p.col;
 		switch (c->op) {
 		case MUL_ADD: FOUR(i) a.v[i] = coarsen(fma(c->x * a.v[i], b.v[i], sum.v[i])); break;
 		case ACTIVATE: FOUR(i) a.v[i] = activation(c->mode, a.v[i]); break;
 		case DERIVE: FOUR(i) a.v[i] = derivative(c->mode, a.v[i], b.v[i]); break;
-		case DROPOUT: FOUR(i) a.v[i] = uniform(key + i) <= c->x ? 0 : a.v[i] * c->y; break;
+		case DROPOUT: FOUR(i) a.v[i] = chance(key + i) <= c->x ? 0 : a.v[i] * c->y; break;
 		default: // JITTER
 			FOUR(i) {
 				float noise = -2;
-				FOUR(draw) noise += uniform(key + i + draw * 0x9e3779b9U);
+				FOUR(draw) noise += chance(key + i + draw * 0x9e3779b9U);
 				a.v[i] += c->x * noise;
 			}
 		}
-		*quad(t, c->v[0], p.row, p.col) = a;
+		*quad_at(t, c->v[0], p.row, p.col) = a;
 	}
 }
 
@@ -355,26 +355,26 @@ FUNCTION void clip(Team t, const Command *c) {
 // The operands of an optimiser are the weights, the mean, the square, the gradient and the decay.
 FUNCTION void optimise(Team t, const Command *c) {
 	for (int col = 4 * t.first; col < c->cols; col += 4 * t.stride) {
-		Quad w = *quad(t, c->v[0], 0, col), mean = *quad(t, c->v[1], 0, col);
-		Quad grad = *quad(t, c->v[3], 0, col), decay = *quad(t, c->v[4], 0, col);
+		Quad w = *quad_at(t, c->v[0], 0, col), mean = *quad_at(t, c->v[1], 0, col);
+		Quad grad = *quad_at(t, c->v[3], 0, col), decay = *quad_at(t, c->v[4], 0, col);
 		FOUR(i) grad.v[i] = fma(decay.v[i], w.v[i], grad.v[i]);
 		if (c->op == ADAM) {
-			Quad square = *quad(t, c->v[2], 0, col);
+			Quad square = *quad_at(t, c->v[2], 0, col);
 			FOUR(i) {
 				float g = coarsen(grad.v[i]), m = 0.9f * mean.v[i] + 0.1f * g;
 				mean.v[i] = coarsen(m);
 				square.v[i] = 0.999f * square.v[i] + 1e-33f + 0.001f * g * g;
 				w.v[i] = coarsen(w.v[i] - c->x * m / (sqrt(square.v[i]) + c->y));
 			}
-			*quad(t, c->v[2], 0, col) = square;
+			*quad_at(t, c->v[2], 0, col) = square;
 		} else {
 			FOUR(i) {
 				mean.v[i] = coarsen(c->y * mean.v[i] + grad.v[i]);
 				w.v[i] = coarsen(w.v[i] - c->x * mean.v[i]);
 			}
 		}
-		*quad(t, c->v[0], 0, col) = w;
-		*quad(t, c->v[1], 0, col) = mean;
+		*quad_at(t, c->v[0], 0, col) = w;
+		*quad_at(t, c->v[1], 0, col) = mean;
 	}
 }
 
@@ -384,7 +384,7 @@ KERNEL void run(GLOBAL float *slabs, GLOBAL float *scratch, GLOBAL float *payloa
                 const GLOBAL Fit *fits, const GLOBAL float *table, const GLOBAL int *index,
                 int from, int to, int groups, int byColumn, int slabCells, int scratchCells
 #if defined(RESIDENT) && defined(__OPENCL_VERSION__)
-                , LOCAL Quad *resident
+                , LOCAL float4 *resident // a type that every driver aligns
 #endif
 ) {
 	Fit fit = fits[GROUP / groups];
@@ -395,7 +395,7 @@ KERNEL void run(GLOBAL float *slabs, GLOBAL float *scratch, GLOBAL float *payloa
 	extern __shared__ Quad resident[];
 #endif
 	Team t = {THREAD, THREADS, 0, 1, fit, (LOCAL float *)resident, scratch};
-	for (int i = THREAD; i < slabCells / 4; i += THREADS) resident[i] = ((GLOBAL Quad *)slab)[i];
+	for (int i = THREAD; i < slabCells / 4; i += THREADS) ((LOCAL Quad *)resident)[i] = ((GLOBAL Quad *)slab)[i];
 	(void)byColumn;
 #else
 	int group = GROUP % groups, sharers = byColumn ? 1 : groups;
@@ -422,6 +422,6 @@ KERNEL void run(GLOBAL float *slabs, GLOBAL float *scratch, GLOBAL float *payloa
 	}
 #ifdef RESIDENT
 	BARRIER();
-	for (int i = THREAD; i < slabCells / 4; i += THREADS) ((GLOBAL Quad *)slab)[i] = resident[i];
+	for (int i = THREAD; i < slabCells / 4; i += THREADS) ((GLOBAL Quad *)slab)[i] = ((LOCAL Quad *)resident)[i];
 #endif
 }

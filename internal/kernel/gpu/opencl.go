@@ -31,10 +31,12 @@ var cl struct {
 	fillBuffer          func(queue uintptr, b Buffer, pattern *uint32, patternSize, at, size, waits, waitList, event uintptr) clStatus
 	write, read         func(queue uintptr, b Buffer, blocking uint32, at, size uintptr, host *byte, waits, waitList, event uintptr) clStatus
 	setKernelArg        func(kernel uintptr, index uint32, size uintptr, value unsafe.Pointer) clStatus
-	enqueueKernel       func(queue, kernel uintptr, dimensions uint32, offset, global, local *uintptr, waits, waitList, event uintptr) clStatus
+	getWorkGroupInfo    func(kernel, device uintptr, what uint32, room uintptr, value, size *uintptr) clStatus
+	enqueueKernel       func(queue, kernel uintptr, dimensions uint32, offset, global, local *uintptr, waits, waitList uintptr, event *uintptr) clStatus
+	waitForEvents       func(count uint32, events *uintptr) clStatus
 
-	finish, releaseQueue, releaseKernel func(handle uintptr) clStatus
-	releaseBuffer                       func(b Buffer) clStatus
+	finish, releaseQueue, releaseKernel, releaseEvent func(handle uintptr) clStatus
+	releaseBuffer                                     func(b Buffer) clStatus
 }
 
 type clStatus int32
@@ -62,7 +64,8 @@ func openCLCards() (cards []Card, err error) {
 		"clCreateBuffer": &cl.createBuffer, "clEnqueueFillBuffer": &cl.fillBuffer, "clEnqueueWriteBuffer": &cl.write,
 		"clEnqueueReadBuffer": &cl.read, "clSetKernelArg": &cl.setKernelArg, "clEnqueueNDRangeKernel": &cl.enqueueKernel,
 		"clFinish": &cl.finish, "clReleaseCommandQueue": &cl.releaseQueue, "clReleaseKernel": &cl.releaseKernel,
-		"clReleaseMemObject": &cl.releaseBuffer,
+		"clReleaseMemObject": &cl.releaseBuffer, "clGetKernelWorkGroupInfo": &cl.getWorkGroupInfo,
+		"clWaitForEvents": &cl.waitForEvents, "clReleaseEvent": &cl.releaseEvent,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("OpenCL: %w", err)
@@ -89,7 +92,7 @@ type clDevice struct {
 }
 
 func (d *clDevice) card() Card {
-	const kind, largestBuffer, memory, localMemory, name, cpu = 0x1000, 0x1010, 0x101f, 0x1023, 0x102b, 2
+	const kind, largestBuffer, memory, localMemory, name, unified, cpu = 0x1000, 0x1010, 0x101f, 0x1023, 0x102b, 0x1035, 2
 	number := func(what uint32) int {
 		var value uint64
 		cl.getDeviceInfo(d.id, what, unsafe.Sizeof(value), unsafe.Pointer(&value), nil)
@@ -103,7 +106,7 @@ func (d *clDevice) card() Card {
 	}
 	start := sync.OnceValue(d.start)
 	return Card{
-		Name: cString(text), Driver: "opencl", Emulated: number(kind)&cpu != 0,
+		Name: cString(text), Driver: "opencl", Emulated: number(kind)&cpu != 0, integrated: number(unified) != 0,
 		Memory: number(memory), LargestBuffer: number(largestBuffer), LocalMemory: number(localMemory),
 		NewQueue: func() (Queue, error) {
 			if err := start(); err != nil {
@@ -147,17 +150,19 @@ func (d *clDevice) build(options string) (uintptr, error) {
 }
 
 type clQueue struct {
-	device  *clDevice
-	handle  uintptr
-	kernels map[bool]*clKernel // its own, since a kernel holds its arguments
+	device   *clDevice
+	handle   uintptr
+	kernels  map[bool]*clKernel // its own, since a kernel holds its arguments
+	launched []uintptr          // the events of launches that are yet to be checked
 }
 
 // A clKernel remembers its arguments, most of which stay the same from one launch to the next.
 type clKernel struct {
-	handle  uintptr
-	set     bool
-	buffers [7]Buffer
-	numbers [6]int32
+	handle      uintptr
+	mostThreads uintptr // in a work-group
+	set         bool
+	buffers     [7]Buffer
+	numbers     [6]int32
 }
 
 func (q *clQueue) Alloc(size int) (Buffer, error) {
@@ -184,25 +189,41 @@ func (q *clQueue) Free(b Buffer) {
 }
 
 func (q *clQueue) Write(dst Buffer, at int, src []byte) error {
-	return cl.write(q.handle, dst, 1, uintptr(at), uintptr(len(src)), &src[0], 0, 0, 0).err("writing")
+	return cmp.Or(cl.write(q.handle, dst, 1, uintptr(at), uintptr(len(src)), &src[0], 0, 0, 0).err("writing"), q.settle())
 }
 
 func (q *clQueue) Read(dst []byte, src Buffer, at int) error {
-	return cl.read(q.handle, src, 1, uintptr(at), uintptr(len(dst)), &dst[0], 0, 0, 0).err("reading")
+	return cmp.Or(cl.read(q.handle, src, 1, uintptr(at), uintptr(len(dst)), &dst[0], 0, 0, 0).err("reading"), q.settle())
+}
+
+// settle waits for the launches. Only its event is sure to tell that one was cut
+// short, as by a watchdog: a read may still succeed, and give stale numbers.
+func (q *clQueue) settle() error {
+	if len(q.launched) == 0 {
+		return nil
+	}
+	status := cl.waitForEvents(uint32(len(q.launched)), &q.launched[0])
+	for _, event := range q.launched {
+		cl.releaseEvent(event)
+	}
+	q.launched = q.launched[:0]
+	return status.err("running the kernels")
 }
 
 func (q *clQueue) kernel(resident bool) (*clKernel, error) {
+	const workGroupSize = 0x11b0
 	if q.kernels[resident] == nil {
 		program, err := q.device.programs[resident]()
 		if err != nil {
 			return nil, err
 		}
 		var status clStatus
-		handle := cl.createKernel(program, "run", &status)
-		if err := status.err("loading the kernels"); err != nil {
-			return nil, err
+		k := &clKernel{handle: cl.createKernel(program, "run", &status)}
+		if status == 0 {
+			q.kernels[resident] = k
+			status = cl.getWorkGroupInfo(k.handle, q.device.id, workGroupSize, unsafe.Sizeof(k.mostThreads), &k.mostThreads, nil)
 		}
-		q.kernels[resident] = &clKernel{handle: handle}
+		return k, status.err("loading the kernels")
 	}
 	return q.kernels[resident], nil
 }
@@ -217,9 +238,11 @@ func (q *clQueue) Launch(l *Launch) error {
 		status = cmp.Or(status, cl.setKernelArg(k.handle, uint32(len(k.buffers)+len(k.numbers)), 4*uintptr(l.SlabCells), nil))
 	}
 	if k.set = status == 0; k.set {
-		local := uintptr(l.threads())
+		local, event := min(uintptr(l.threads()), k.mostThreads), uintptr(0)
 		global := local * uintptr(l.Groups) * uintptr(l.FitCount)
-		status = cl.enqueueKernel(q.handle, k.handle, 1, nil, &global, &local, 0, 0, 0)
+		if status = cl.enqueueKernel(q.handle, k.handle, 1, nil, &global, &local, 0, 0, &event); status == 0 {
+			q.launched = append(q.launched, event)
+		}
 	}
 	return status.err("launching")
 }
@@ -235,7 +258,7 @@ func setArguments[T comparable](k *clKernel, first int, held, wanted []T) (statu
 }
 
 func (q *clQueue) Close() {
-	cl.finish(q.handle)
+	_ = q.settle() // nothing is left to lose
 	for _, k := range q.kernels {
 		cl.releaseKernel(k.handle)
 	}
