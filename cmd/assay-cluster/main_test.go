@@ -110,7 +110,7 @@ func drawn(log, did string) map[int]int {
 func (p *process) count(did string) int { return len(drawn(p.log.String(), did)) }
 
 func TestARunOutlivesAWorkerAndItsClient(t *testing.T) {
-	const surrogates = 59
+	const surrogates = 199
 	program := setUp(t)
 	run := []string{"run", "prices.csv", "--json", "--out", "out", "--set", "model.hidden=[64, 32]", "--set", fmt.Sprint("verdict.surrogates=", surrogates)}
 	client := start(t, program, run...)
@@ -118,14 +118,14 @@ func TestARunOutlivesAWorkerAndItsClient(t *testing.T) {
 	doomed, survivor := start(t, program, "worker"), start(t, program, "worker")
 	clustertest.Until(t, func() bool { e := entries(t); return len(e) == 1 && len(e[0].Draws) > 0 }, "a draw in the ledger")
 	client.kill()
-	before := survivor.count("finished")
-	clustertest.Until(t, func() bool { return survivor.count("finished") > before }, "work without a client")
-	before = doomed.count("began")
+	before := doomed.count("began")
 	clustertest.Until(t, func() bool { return doomed.count("began") > before }, "a batch to lose")
 	doomed.kill()
 	if entries(t)[0].Summary != nil || doomed.count("began") == doomed.count("finished") {
 		t.Fatalf("nothing was cut short:\n%v", &doomed.log)
 	}
+	before = survivor.count("began")
+	clustertest.Until(t, func() bool { return survivor.count("began") > before }, "work without a client")
 
 	client = start(t, program, run...)
 	if err := client.Wait(); err != nil {
