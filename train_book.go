@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/assay/assay/feature/ladder"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/market/book"
@@ -22,7 +23,7 @@ func trainBook(ctx context.Context, s study.Study, o Options) (_ *result.Trainin
 	if err = cmp.Or(err, suitsBooks(s)); err != nil {
 		return nil, err
 	}
-	d, err := book.Read(ctx, s.Data.Settings, s.Book.Levels)
+	d, err := book.Read(ctx, s.Data.Settings, s.Book.Levels, func(events, levels int) error { return pipeline.BookFits(s, events, levels) })
 	if err != nil {
 		return nil, err
 	}
@@ -44,8 +45,10 @@ func trainBook(ctx context.Context, s study.Study, o Options) (_ *result.Trainin
 
 	o.progress("Preparing", 0, 0)
 	debug.FreeOSMemory() // reading leaves its columns behind
-	rows := pipeline.NewBook(d.Book)
-	debug.FreeOSMemory() // and the features, the deeper levels
+	packed := ladder.New(d.Book)
+	debug.FreeOSMemory() // and each step what it was made from
+	rows := pipeline.NewBook(packed)
+	debug.FreeOSMemory()
 	trained, err := rows.Train(ctx, s, o.watch())
 	if err != nil {
 		return nil, err

@@ -207,10 +207,13 @@ func Extremes(epochs []result.Epoch) (all []result.Extremes) {
 }
 
 // Sample returns at most n of the rows, evenly spread.
-func Sample(d model.Dataset, n int) model.Dataset {
+func Sample(d model.Dataset, n int) model.Dataset { return SampleRuns(d, n, 1) }
+
+// SampleRuns is [Sample] with the rows taken in adjacent runs of that length.
+func SampleRuns(d model.Dataset, n, run int) model.Dataset {
 	rows := make([]int32, min(n, d.Len()))
 	for i := range rows {
-		rows[i] = d.Rows[int64(i)*int64(d.Len())/int64(len(rows))]
+		rows[i] = d.Rows[int64(i-i%run)*int64(d.Len())/int64(len(rows))+int64(i%run)]
 	}
 	return d.View(rows)
 }

@@ -1,23 +1,22 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
-	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/assay/assay/diagnose"
 	"github.com/assay/assay/feature/ladder"
+	"github.com/assay/assay/internal/memory"
 	"github.com/assay/assay/label"
 	"github.com/assay/assay/market/book"
 	"github.com/assay/assay/model"
+	"github.com/assay/assay/model/net"
 	"github.com/assay/assay/result"
-	"github.com/assay/assay/stats"
 	"github.com/assay/assay/study"
-	"github.com/assay/assay/trade/cross"
 )
 
 // Book is an order book as rows to learn from. An event stands where a bar
@@ -28,9 +27,11 @@ type Book struct {
 	levels int
 }
 
-// NewBook makes the features of b, and keeps only its best prices.
-func NewBook(b *book.Book) Book {
-	d := model.Dataset{Features: ladder.Names(b), Matrix: ladder.Matrix(b), Bar: make([]int32, b.Len()), Symbol: make([]int32, b.Len()), Classes: 3}
+// NewBook lays out the features of a ladder.
+func NewBook(l ladder.Ladder) Book {
+	b, d := l.Touch, model.Dataset{Classes: 3}
+	d.Features, d.Matrix = l.Matrix()
+	d.Bar, d.Symbol = make([]int32, b.Len()), make([]int32, b.Len())
 	for event := range d.Bar {
 		d.Bar[event] = int32(event)
 	}
@@ -40,7 +41,7 @@ func NewBook(b *book.Book) Book {
 	for event := 1; event < b.Len() && b.Breaks != nil; event++ {
 		d.Symbol[event] += d.Symbol[event-1]
 	}
-	return Book{d, b.Touch(), len(b.Bids)}
+	return Book{d, b, l.Levels}
 }
 
 // Matrix returns the features, a row for each event.
@@ -53,6 +54,22 @@ func (b Book) Train(ctx context.Context, s study.Study, w Watch) (*Trained, erro
 		return nil, err
 	}
 	return w.train(ctx, len(trials), func(i int) (*lesson, error) { return b.lesson(trials[i]) })
+}
+
+// runOf returns how many adjacent events are taken together when the examples are
+// thinned. Their windows overlap, so that an example costs a network under six rows.
+func runOf(s study.Study) int { return (net.Window(s.Model) + 4) / 5 }
+
+// BookFits refuses a book of so many events and levels if there is too little memory to train on it.
+func BookFits(s study.Study, events, levels int) error {
+	const program, garbage = 64 << 20, 1.05
+	const perLevel, perPacked, perTouch, perLabel, perCopy = 32, 10, 32, 36, 40 // bytes for each event
+	row, run, examples := 4*len(ladder.Names(levels, true)), runOf(s), cmp.Or(s.Book.Examples, events)
+	copied := min(int(s.Split.TrainShare*float64(events)), examples/run*(run+net.Window(s.Model)-1))
+	reading, featuring := events*(perLevel*levels+perTouch), events*(row+perTouch+perPacked*levels)
+	most := max(reading, featuring, events*(row+perTouch+perLabel)+copied*(row+perCopy))
+	return memory.Check(fmt.Sprintf("training on some %s events of %d levels", humanize.Comma(int64(events)), levels),
+		program+garbage*float64(most), "lower book.levels or book.examples, or give fewer events")
 }
 
 func (b Book) lesson(trial study.Trial) (*lesson, error) {
@@ -73,7 +90,7 @@ func (b Book) lesson(trial study.Trial) (*lesson, error) {
 	if most := s.Book.Examples; most > 0 && l.train.Len() > most {
 		l.warnings = append(l.warnings, fmt.Sprintf("Every model learned from %s of the %s training events, evenly spread. Set book.examples = 0 to use all.",
 			humanize.Comma(int64(most)), humanize.Comma(int64(l.train.Len()))))
-		l.train, tuning.Rows = diagnose.Sample(l.train, most), slices.Clone(tuning.Rows[max(tuning.Len()-most, 0):])
+		l.train, tuning.Rows = diagnose.SampleRuns(l.train, most, runOf(s)), slices.Clone(tuning.Rows[max(tuning.Len()-most, 0):])
 		l.split.Training.Rows = most
 	}
 	l.trees, l.fixedInputs = true, true
@@ -84,49 +101,4 @@ func (b Book) lesson(trial study.Trial) (*lesson, error) {
 		t.Verdict, t.Book = result.Untested, b.cross(s, models[0], tuning, l.validation)
 	}
 	return l, nil
-}
-
-// cross prices a model's forecasts on the validation rows, at each delay.
-func (b Book) cross(s study.Study, m model.Model, tuning, validation model.Dataset) *result.Book {
-	r := &result.Book{Levels: b.levels, Horizon: s.Label.Horizon, FeeBPS: result.Number(s.Book.FeeBPS)}
-	for _, row := range validation.Rows {
-		r.Spread += result.Number(1e4 * b.touch.Spread(int(row)) / b.touch.Mid(int(row)) / float64(validation.Len()))
-	}
-	for _, events := range s.Book.Delays {
-		r.Crossings = append(r.Crossings, result.Crossing{DelayEvents: events})
-	}
-	for _, ms := range s.Book.DelaysMS {
-		if b.touch.Times != nil {
-			r.Crossings = append(r.Crossings, result.Crossing{DelayMS: ms})
-		}
-	}
-	earlier, later := signalsOf(m, tuning), signalsOf(m, validation)
-	for i := range r.Crossings {
-		c := &r.Crossings[i]
-		rule := cross.Rule{Book: b.touch, Horizon: r.Horizon, Events: c.DelayEvents, Wait: time.Duration(c.DelayMS * float64(time.Millisecond)), FeeBPS: s.Book.FeeBPS}
-		threshold := rule.Threshold(earlier, int(validation.Rows[0]))
-		trades := rule.Trade(later, threshold, b.touch.Len())
-		c.Threshold, c.Trades = result.Number(threshold), len(trades.Net)
-		c.Gross, c.Net = perTrade(trades.Gross), perTrade(trades.Net)
-	}
-	return r
-}
-
-// perTrade gives no interval for a few trades, which move by whole ticks and may all be alike by chance.
-func perTrade(gains []float64) result.Estimate {
-	const fewest = 20
-	mean, margin := stats.BlockMean(gains)
-	if len(gains) < fewest {
-		margin = math.NaN()
-	}
-	return result.Around(mean, margin)
-}
-
-func signalsOf(m model.Model, d model.Dataset) cross.Signals {
-	const chunk = 1 << 13 // a network copies the rows that it is given
-	s := cross.Signals{Events: d.Rows}
-	for rows := range slices.Chunk(d.Rows, chunk) {
-		s.Moves = append(s.Moves, m.Predict(unlabelled(d.View(rows))).Score...)
-	}
-	return s
 }

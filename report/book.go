@@ -134,7 +134,9 @@ func summariseBook(t *result.Training) summary {
 		s.Sentence = untestedBook
 		return s
 	}
-	c := t.Book.Crossings[max(slices.IndexFunc(t.Book.Crossings, result.Crossing.Delayed), 0)]
+	// A delay in time comes first: the next event may be part of the same sweep, which nobody can get ahead of.
+	timed := slices.IndexFunc(t.Book.Crossings, func(c result.Crossing) bool { return c.DelayMS > 0 })
+	c := t.Book.Crossings[max(timed, slices.IndexFunc(t.Book.Crossings, result.Crossing.Delayed), 0)]
 	s.Sentence = standing(t.Models) + " " + afterSpread(c) + " " + untestedBook
 	own := t.Models[0].Intervals.Loss
 	s.Reasons = []reason{{"Log-loss", loss(own.Value), fmt.Sprintf("Its error on later events. Knowing only how common each move is gives %s.", loss(t.Models[1].Validation.Loss))}}

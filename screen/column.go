@@ -102,7 +102,7 @@ func (t *stockTable) valued(name string) (*column, error) {
 		t.warn("%s has no values, so no criterion that needs it is met", c.heading)
 	}
 	if c.kind == number && read.Doubt != nil {
-		return nil, fmt.Errorf("%s: %s: %w", c.sheet.text.Name, c.heading, advise(read.Doubt))
+		return nil, fmt.Errorf("%s: %s: %w", c.sheet.text.Name, c.heading, table.Advise(read.Doubt))
 	}
 	for stock, k := range kinds {
 		switch value := &c.values[stock]; {

@@ -79,7 +79,7 @@ func read(ctx context.Context, source Source, criteria []Criterion) (*stockTable
 	for _, path := range source.Files {
 		more, err := open(ctx, path, options)
 		if err != nil {
-			return nil, advise(err)
+			return nil, table.Advise(err)
 		}
 		sheets = append(sheets, more...)
 	}
@@ -118,14 +118,6 @@ func open(ctx context.Context, path string, o table.Options) ([]*sheet, error) {
 		sheets[i] = &sheet{text: t, numbers: t.Numbers(o), rows: map[int]int{}}
 	}
 	return sheets, nil
-}
-
-// advise names the key that settles an ambiguity.
-func advise(err error) error {
-	if a, ok := errors.AsType[*table.Ambiguity](err); ok {
-		return fmt.Errorf("%w; set data.%s to one of %q", err, a.Option, a.Choices)
-	}
-	return err
 }
 
 // Vendors write a share class as BRK.B, BRK-B or BRK/B.

@@ -17,10 +17,37 @@ import (
 // The spans of the running averages, in events.
 const usualSpan, shortSpan, longSpan = 500, 10, 50
 
-// Names lists the features of a book, in the order of the matrix's columns.
-func Names(b *book.Book) []string {
+// Ladder is a book whose deeper levels have been turned into their features.
+// Those are packed, so that the matrix is never held beside the whole book.
+type Ladder struct {
+	Touch  *book.Book // the best level
+	Levels int
+	deep   []int16 // a row for each event, in steps of 1/deepScale
+}
+
+const deepScale = 1 << 10
+
+// New makes the features of b's deeper levels, and keeps only its best.
+func New(b *book.Book) Ladder {
+	l := Ladder{Touch: b.Touch(), Levels: len(b.Bids)}
+	if l.Levels == 1 {
+		return l
+	}
+	var row []float32
+	l.deep = make([]int16, 0, b.Len()*(len(Names(l.Levels, false))-len(Names(1, false))))
+	walk(b, func(s *state, before, now int) {
+		row = s.deeper(row[:0], before, now)
+		for _, x := range row {
+			l.deep = append(l.deep, int16(math.Round(float64(min(max(x*deepScale, math.MinInt16), math.MaxInt16)))))
+		}
+	})
+	return l
+}
+
+// Names lists the features of so many levels, with or without times, in the order of the matrix's columns.
+func Names(levels int, timed bool) []string {
 	names := []string{"spread_bps", "spread", "microprice", "bid_move", "ask_move", "trend_10", "trend_50", "flow", "flow_10", "flow_50"}
-	for level := 1; level <= len(b.Bids); level++ {
+	for level := 1; level <= levels; level++ {
 		kinds := []string{"imbalance", "bid_size", "ask_size", "bid_gap", "ask_gap"}
 		if level == 1 {
 			kinds = kinds[:3]
@@ -29,34 +56,50 @@ func Names(b *book.Book) []string {
 			names = append(names, fmt.Sprintf("%s_%d", kind, level))
 		}
 	}
-	if len(b.Bids) > 1 {
+	if levels > 1 {
 		names = append(names, "deep_flow_10")
 	}
-	if b.Times != nil {
+	if timed {
 		names = append(names, "pause")
 	}
 	return names
 }
 
-// Matrix returns a row of finite features for each event.
-func Matrix(b *book.Book) []float32 {
-	matrix := make([]float32, 0, b.Len()*len(Names(b)))
+// Matrix returns the features' names, and a row of finite values for each event.
+func (l Ladder) Matrix() (names []string, matrix []float32) {
+	b := l.Touch
+	names, width := Names(l.Levels, b.Times != nil), len(l.deep)/b.Len()
+	matrix = make([]float32, 0, b.Len()*len(names))
+	walk(b, func(s *state, before, now int) {
+		matrix = s.best(matrix, before, now)
+		for _, x := range l.deep[now*width:][:width] {
+			matrix = append(matrix, float32(x)/deepScale)
+		}
+		if b.Times != nil {
+			matrix = append(matrix, squash(float64(b.Times[now]-b.Times[before])/float64(time.Microsecond)))
+		}
+	})
+	return names, matrix
+}
+
+// walk visits each event, with the usual spread and depth up to it. The first of a stretch is its own predecessor.
+func walk(b *book.Book, visit func(s *state, before, now int)) {
 	for from, to := range b.Stretches {
 		s := state{Book: b}
-		for event := from; event < to; event++ {
-			matrix = s.step(matrix, max(event-1, from), event)
+		for now := from; now < to; now++ {
+			weight := 1 / float64(min(now-from+1, usualSpan)) // a plain mean until the span is full
+			s.spread += weight * (b.Spread(now) - s.spread)
+			s.depth += weight * ((float64(b.Bids[0].Size[now])+float64(b.Asks[0].Size[now]))/2 - s.depth)
+			visit(&s, max(now-1, from), now)
 		}
 	}
-	return matrix
 }
 
 // state is what a stretch remembers.
 type state struct {
 	*book.Book
-	events        int
 	spread, depth float64 // the usual ones
 	trend, flow   sums
-	deepFlow      sums
 }
 
 // sums are totals in which each value fades by one part in the span at every event.
@@ -66,46 +109,37 @@ func (s *sums) add(x float64) {
 	s.short, s.long = s.short*(1-1.0/shortSpan)+x, s.long*(1-1.0/longSpan)+x
 }
 
-// step appends the features of an event. The first of a stretch is its own predecessor.
-func (s *state) step(row []float32, before, now int) []float32 {
-	bid, ask, spread := s.Bids[0], s.Asks[0], s.Spread(now)
-	bidSize, askSize := float64(bid.Size[now]), float64(ask.Size[now])
-
-	s.events++
-	weight := 1 / float64(min(s.events, usualSpan)) // a plain mean until the span is full
-	s.spread += weight * (spread - s.spread)
-	s.depth += weight * ((bidSize+askSize)/2 - s.depth)
-
-	flow, deepFlow := s.flowAt(0, before, now), 0.0
-	for level := 1; level < len(s.Bids); level++ {
-		deepFlow += s.flowAt(level, before, now) / float64(len(s.Bids)-1)
-	}
+// best appends the features of an event's best level.
+func (s *state) best(row []float32, before, now int) []float32 {
+	bid, ask, spread, flow := s.Bids[0], s.Asks[0], s.Spread(now), s.flowAt(0, before, now)
 	s.trend.add(s.Mid(now) - s.Mid(before))
 	s.flow.add(flow)
-	s.deepFlow.add(deepFlow)
 
 	// The microprice, which weighs each price by the other side's size, lies this far above the mid.
-	lean := spread / 2 * imbalance(bidSize, askSize)
+	lean := spread / 2 * imbalance(float64(bid.Size[now]), float64(ask.Size[now]))
 	row = append(row,
 		squash(1e4*spread/s.Mid(now)), float32(spread/s.spread), squash(lean/s.spread),
 		move((bid.Price[now]-bid.Price[before])/s.spread), move((ask.Price[now]-ask.Price[before])/s.spread),
 		squash(s.trend.short/s.spread), squash(s.trend.long/s.spread),
 		squash(flow/s.depth), squash(s.flow.short/s.depth), squash(s.flow.long/s.depth))
-	for level, bid := range s.Bids {
-		ask := s.Asks[level]
-		bidSize, askSize := float64(bid.Size[now]), float64(ask.Size[now])
-		row = append(row, float32(imbalance(bidSize, askSize)), squash(bidSize/s.depth), squash(askSize/s.depth))
-		if level > 0 {
-			row = append(row, s.gap(s.Bids[level-1].Price[now]-bid.Price[now]), s.gap(ask.Price[now]-s.Asks[level-1].Price[now]))
-		}
+	return s.sizes(row, 0, now)
+}
+
+// deeper appends the features of an event's other levels.
+func (s *state) deeper(row []float32, before, now int) []float32 {
+	flow := 0.0
+	for level := 1; level < len(s.Bids); level++ {
+		flow += s.flowAt(level, before, now) / float64(len(s.Bids)-1)
+		row = append(s.sizes(row, level, now),
+			s.gap(s.Bids[level-1].Price[now]-s.Bids[level].Price[now]), s.gap(s.Asks[level].Price[now]-s.Asks[level-1].Price[now]))
 	}
-	if len(s.Bids) > 1 {
-		row = append(row, squash(s.deepFlow.short/s.depth))
-	}
-	if s.Times != nil {
-		row = append(row, squash(float64(s.Times[now]-s.Times[before])/float64(time.Microsecond)))
-	}
-	return row
+	s.flow.add(flow)
+	return append(row, squash(s.flow.short/s.depth))
+}
+
+func (s *state) sizes(row []float32, level, now int) []float32 {
+	bid, ask := float64(s.Bids[level].Size[now]), float64(s.Asks[level].Size[now])
+	return append(row, float32(imbalance(bid, ask)), squash(bid/s.depth), squash(ask/s.depth))
 }
 
 // flowAt is the order-flow imbalance of Cont, Kukanov and Stoikov (2014) at one

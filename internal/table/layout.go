@@ -20,14 +20,15 @@ type record struct {
 // A layout is what the top of a table says about the rest.
 type layout struct {
 	kinds       []Kind
-	typed       []int           // the columns in which the sample has numbers or times
-	names       []string        // nil if there is no header
-	header      [][]string      // all its rows
-	above       map[string]bool // the text of each line above the data
-	first       int             // index of the first record of data
-	firstRow    []string        // its fields, in a format that is text
-	skipped     []int           // the columns that are not kept
-	leastFields int             // rows may leave out empty columns after these
+	typed       []int                         // the columns in which the sample has numbers or times
+	names       []string                      // nil if there is no header
+	header      [][]string                    // all its rows
+	above       map[string]bool               // the text of each line above the data
+	first       int                           // index of the first record of data
+	firstRow    []string                      // its fields, in a format that is text
+	skipped     []int                         // the columns that are not kept
+	leastFields int                           // rows may leave out empty columns after these
+	expect      func(rows, columns int) error // the caller's; may be nil
 
 	unit        string // "line" or "row"
 	ragged      bool   // rows leave out their last cells when those are empty
@@ -120,6 +121,7 @@ func (l *layout) setKinds(kinds []Kind) {
 
 // complete applies the caller's wishes, and expects numbers of columns that start empty.
 func (l *layout) complete(o Options) {
+	l.expect = o.Expect
 	for i, kind := range l.kinds {
 		if o.Skip != nil && o.Skip(i, l.name(i)) {
 			l.skipped = append(l.skipped, i)

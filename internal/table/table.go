@@ -9,6 +9,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"sort"
@@ -149,3 +150,11 @@ type Ambiguity struct {
 }
 
 func (a *Ambiguity) Error() string { return a.Why }
+
+// Advise adds to an [Ambiguity] the key of a study that settles it. Other errors pass through.
+func Advise(err error) error {
+	if a, ok := errors.AsType[*Ambiguity](err); ok {
+		return fmt.Errorf("%w; set data.%s to one of %q", err, a.Option, a.Choices)
+	}
+	return err
+}

@@ -91,6 +91,14 @@ func (b *Book) Stretches(yield func(from, to int) bool) {
 	}
 }
 
+// StretchEnd returns the event after the last of the unbroken run that holds an event.
+func (b *Book) StretchEnd(event int) int {
+	if next, _ := slices.BinarySearch(b.Breaks, event+1); next < len(b.Breaks) {
+		return b.Breaks[next]
+	}
+	return b.Len()
+}
+
 // Touch returns the book with only its best levels, which it shares.
 func (b *Book) Touch() *Book {
 	return &Book{Bids: []Level{b.Bids[0]}, Asks: []Level{b.Asks[0]}, Times: b.Times, Breaks: b.Breaks}

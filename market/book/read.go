@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -29,55 +28,47 @@ type Data struct {
 }
 
 // Read reads the first levels of the book in some files, which follow one
-// another in time. Either file of a LOBSTER pair stands for both.
-func Read(ctx context.Context, s load.Settings, levels int) (*Data, error) {
+// another in time. Either file of a LOBSTER pair stands for both. fits is
+// asked, as soon as the book's size can be judged, whether there is room for it.
+func Read(ctx context.Context, s load.Settings, levels int, fits func(events, levels int) error) (*Data, error) {
 	if s.From != "" || s.To != "" {
 		return nil, setting.Errorf("data.from", "an order book is used whole, so data.from and data.to do not apply; name the files of the days that you want")
 	}
-	paths, err := snapshotFiles(s)
+	files, err := snapshotFiles(s)
 	if err != nil {
 		return nil, err
 	}
-	d, left := &Data{Files: paths}, omissions{}
-	sheets := make([]*sheet, len(paths))
-	for i, path := range paths {
-		sheets[i], err = readSheet(ctx, path, s, levels)
-		if a, ok := errors.AsType[*table.Ambiguity](err); ok {
-			err = fmt.Errorf("%w; set data.%s to one of %q", err, a.Option, a.Choices)
-		}
+	d, left, events := &Data{}, omissions{}, 0
+	sheets := make([]*sheet, len(files))
+	for i, f := range files {
+		sheets[i], err = readSheet(ctx, f, s, levels, func(rows, levels int) error { return fits(events+rows, levels) })
 		if err != nil {
-			return nil, err
+			return nil, table.Advise(err)
 		}
 		if err := sheets[i].clean(&left); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+			return nil, fmt.Errorf("%s: %w", f, err)
 		}
+		events += sheets[i].Len()
+		if err := fits(events, len(sheets[i].Bids)); err != nil {
+			return nil, err
+		}
+		d.Files = slices.Compact(append(d.Files, f.path))
 		for _, warning := range sheets[i].warnings {
-			d.Warnings = append(d.Warnings, fmt.Sprintf("%s: %s.", filepath.Base(path), warning))
+			d.Warnings = append(d.Warnings, fmt.Sprintf("%s: %s.", f.name(), warning))
 		}
 	}
 	if d.Book, err = join(sheets); err != nil {
 		return nil, err
+	}
+	if !slices.ContainsFunc(d.Times, func(t int64) bool { return t%day != 0 }) {
+		d.Times = nil // dates alone part the days, but can time no delay
 	}
 	d.Symbol = sheets[0].symbol
 	d.describe(sheets[0].depth, left)
 	return d, nil
 }
 
-// snapshotFiles returns the files that hold the ladders, each once.
-func snapshotFiles(s load.Settings) (paths []string, err error) {
-	given, err := s.Paths()
-	for _, path := range given {
-		if isMessages(path) && partner(path) != "" {
-			path = partner(path)
-		} else if isMessages(path) && lobsterName.MatchString(filepath.Base(path)) {
-			return nil, fmt.Errorf("%s holds LOBSTER's messages, and the file with orderbook in place of message in its name is not beside it", path)
-		}
-		if path = filepath.Clean(path); !slices.Contains(paths, path) {
-			paths = append(paths, path)
-		}
-	}
-	return paths, err
-}
+var errNoQuotes = errors.New("no row has a bid below an ask, each with a size; is a column empty, or are the sides swapped?")
 
 // omissions counts the rows that no one could have traded on.
 type omissions struct{ halted, oneSided, crossed int }
@@ -228,6 +219,6 @@ func (d *Data) describe(depth int, left omissions) {
 		d.Notes = append(d.Notes, fmt.Sprintf("Halts and closed hours part it into %d stretches; no feature or label spans two.", n+1))
 	}
 	if d.Times == nil {
-		d.Notes = append(d.Notes, "It has no times, so its rows are taken to be oldest first.")
+		d.Notes = append(d.Notes, "It has no times of day, so a day's rows are taken to be in order, and delays are in events only.")
 	}
 }

@@ -1,10 +1,13 @@
 package book_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -35,10 +38,12 @@ func write(t *testing.T, name, lines string) {
 	}
 }
 
+func roomy(_, _ int) error { return nil }
+
 func read(t *testing.T, levels int, files ...string) *book.Data {
 	t.Helper()
 	s := load.Settings{Files: files}
-	d, err := book.Read(t.Context(), s, levels)
+	d, err := book.Read(t.Context(), s, levels, roomy)
 	if err != nil || !book.Is(s) {
 		t.Fatalf("%v: taken for a book: %v; %v", files, book.Is(s), err)
 	}
@@ -86,6 +91,27 @@ func TestEitherFileOfAPairGivesTheBook(t *testing.T) {
 	}
 }
 
+func TestADownloadIsReadZippedOrUnzipped(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var packed bytes.Buffer
+	archive, nextDay := zip.NewWriter(&packed), strings.NewReplacer("-21_", "-22_").Replace
+	for _, member := range [][2]string{
+		{"LOBSTER_SampleFiles_ReadMe.txt", "About these files"},
+		{nextDay(messages), "34260,1,1,5,111000,-1"}, {nextDay(snapshots), "111000,5,110000,7"},
+		{messages, "34200,1,1,5,101000,-1"}, {snapshots, "101000,5,100000,7"},
+	} {
+		write(t, member[0], member[1])
+	}
+	download := filepath.Join(t.TempDir(), "LOBSTER_SampleFile_X_2012-06-21_1.zip")
+	if err := errors.Join(archive.AddFS(os.DirFS(".")), archive.Close(), os.WriteFile(download, packed.Bytes(), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{download, "."} {
+		d := read(t, 5, path)
+		equal(t, []any{d.Symbol, d.Bids[0].Price, d.When(1), d.Warnings}, "[X [10 11] 2012-06-22 09:31:00 []]")
+	}
+}
+
 func TestSnapshotTablesAsPeopleSaveThem(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, text := range []string{
@@ -97,6 +123,8 @@ func TestSnapshotTablesAsPeopleSaveThem(t *testing.T) {
 			"x,A,1709546400000000,10,2,9.5,1,,,9,3|x,A,1709546401000000,10.5,5,9.5,4,11,6,9,3",
 		"ts_recv,bid_px_00,ask_px_00,bid_sz_00,ask_sz_00,bid_ct_00,bid_px_01,ask_px_01,bid_sz_01,ask_sz_01|" +
 			"2024-03-04T11:00:00+01:00,9.5,10,1,2,1,9,NaN,3,0|2024-03-04T11:00:01+01:00,9.5,10.5,4,5,1,9,11,3,6",
+		"id,system_time,buy_volume,bid1,bid_size1,ask1,ask_size1,bid2,bid_size2,ask2,ask_size2|" + // newest first, with trades and a dummy
+			"7,2024-03-04 10:00:01,8,9.5,4,10.5,5,9,3,11,6|3,2024-03-04 10:00:00,8,9.5,1,10,2,9,3,-999999.9999,0",
 	} {
 		write(t, "a.csv", text)
 		d := read(t, 5, "a.csv")
@@ -113,8 +141,12 @@ func TestDaysAndSymbols(t *testing.T) {
 	d := read(t, 5, "a.csv", "b.csv")
 	equal(t, []any{d.Bids[0].Price, d.Breaks}, "[[1 2 3 5] [2 3]]")
 
+	write(t, "dates.csv", touch+"2024-03-04,1,1,2,1|2024-03-04,2,1,3,1|2024-03-05,3,1,4,1")
+	d = read(t, 5, "dates.csv")
+	equal(t, []any{d.Times == nil, d.Breaks}, "[true [2]]")
+
 	write(t, "c.csv", "symbol,bid,bid_size,ask,ask_size|A,1,1,2,1|B,7,1,8,1|A,2,1,3,1")
-	d, err := book.Read(t.Context(), load.Settings{Files: []string{"c.csv"}, Symbols: []string{"a"}}, 1)
+	d, err := book.Read(t.Context(), load.Settings{Files: []string{"c.csv"}, Symbols: []string{"a"}}, 1, roomy)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -135,6 +167,8 @@ func TestFaultsAreNamed(t *testing.T) {
 		"-4 on line 2 is out of range":   {"a.csv", touch + "1,1,-4,2,1"},
 		"time runs backwards on line 4":  {"a.csv", touch + "1,1,1,2,1|3,1,1,2,1|2,1,1,2,1"},
 		"line 3 has no time":             {"a.csv", touch + "1,1,1,2,1|,1,1,2,1"},
+		"nor seconds since midnight":     {"a.csv", touch + "34200000000001,1,1,2,1|34200000000002,1,1,2,1"},
+		"7z archive; unpack it":          {"a.csv", "7z\xbc\xaf\x27\x1c\x00\x04"},
 		"are the sides swapped":          {"a.csv", touch + "1,2,1,1,1"},
 		"level 2 has a better price":     {snapshots, "101000,5,100000,7,100500,1,99000,3"},
 		"set data.symbols to one of A, ": {"a.csv", "symbol,bid,bid_size,ask,ask_size|A,1,1,2,1|B,7,1,8,1"},
@@ -148,7 +182,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		for i := 0; i < len(files); i += 2 {
 			write(t, files[i], files[i+1])
 		}
-		if _, err := book.Read(t.Context(), load.Settings{Files: []string{"."}}, 5); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := book.Read(t.Context(), load.Settings{Files: []string{"."}}, 5, roomy); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -158,6 +192,7 @@ func TestBarsAreNoBook(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for text, want := range map[string]bool{
 		"date,close,bid,ask,bid_size,ask_size|2024-03-04,5,4,6,1,1": false,
+		"date,bid,bid_size,ask|2024-03-04,4,1,6":                    true,
 		"date,bid,ask|2024-03-04,4,6":                               false,
 		"102,104,100,101|101,103,99,100":                            false,
 		"1709546400000,5,6,4,5,100,1709546459999,7|":                false,

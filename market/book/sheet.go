@@ -3,10 +3,8 @@ package book
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,48 +27,38 @@ type sheet struct {
 	warnings     []string
 }
 
-func open(ctx context.Context, path string, o table.Options) (*table.Table, error) {
-	tables, err := table.Open(ctx, path, o)
-	if err != nil {
-		return nil, err
-	}
-	if len(tables) != 1 {
-		return nil, fmt.Errorf("%s holds %d tables; unpack it, or name one with data.table", path, len(tables))
-	}
-	return tables[0], nil
-}
-
 // readSheet reads a file of snapshots and, if it is one of a pair, its messages.
-func readSheet(ctx context.Context, path string, s load.Settings, levels int) (*sheet, error) {
-	o := options(s)
+func readSheet(ctx context.Context, f file, s load.Settings, levels int, fits func(rows, levels int) error) (*sheet, error) {
+	o := f.options(s)
+	o.Expect = func(rows, columns int) error { return fits(rows, max(min(columns/int(roles), levels), 1)) }
 	o.Skip = func(column int, name string) bool {
 		if p, ok := placeOf(name); ok {
 			return p.level > levels
 		}
 		return name == "" && column >= levels*int(roles) || name != "" && !isTime(name) && !isSymbol(name) && column > 0
 	}
-	t, err := open(ctx, path, o)
+	t, err := f.open(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	if !t.Headed && len(t.Columns) > int(roles) && len(unpadded(table.Peek(path, o).First)) == len(t.Columns)-1 {
+	if !t.Headed && len(t.Columns) > int(roles) && len(unpadded(table.Peek(f.path, o).First)) == len(t.Columns)-1 {
 		t.Columns = t.Columns[:len(t.Columns)-1]
 	}
 	one := &sheet{name: t.Name, where: t.Where, warnings: t.Warnings}
-	messages := partner(path)
-	lobster := !t.Headed || messages != "" || lobsterName.MatchString(filepath.Base(path))
+	messages, paired := f.partner()
+	lobster := !t.Headed || paired || f.isNamedByLobster()
 	if err = one.takeLevels(t, levels, lobster); err == nil {
 		err = cmp.Or(one.takeSymbol(t, s.Symbols), one.takeTimes(t))
 	}
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", t.Name, err)
-	case messages != "":
+	case paired:
 		err = one.takeMessages(ctx, messages, s)
 	case lobster && one.Times == nil:
 		one.warnings = append(one.warnings, "its message file is not beside it, so times and halts are unknown")
 	}
-	if m := lobsterDay.FindStringSubmatch(filepath.Base(path)); m != nil {
+	if m := lobsterDay.FindStringSubmatch(f.name()); m != nil {
 		one.symbol = cmp.Or(one.symbol, m[1])
 		one.date(m[2])
 	}
@@ -89,7 +77,11 @@ func ladderOf(t *table.Table) (ladder [][roles]*table.Column, err error) {
 		return ladder, nil
 	}
 	found, first := map[place]*table.Column{}, 1
+	quoted := slices.ContainsFunc(t.Columns, func(c *table.Column) bool { return isPlace(c.Name) && !isTraded(c.Name) })
 	for _, c := range t.Columns {
+		if quoted && isTraded(c.Name) {
+			continue
+		}
 		if p, ok := placeOf(c.Name); ok && found[p] != nil {
 			return nil, fmt.Errorf("%q and %q could both be the %s of level %d; remove or rename one", found[p].Name, c.Name, p.role, p.level)
 		} else if ok {
@@ -116,9 +108,9 @@ func (s *sheet) takeLevels(t *table.Table, most int, lobster bool) error {
 	s.depth = len(ladder)
 	for level, columns := range ladder[:min(most, s.depth)] {
 		var values [roles][]float64
-		for r, c := range columns {
-			if values[r], err = s.numbers(c, t.Rows); err != nil {
-				return fmt.Errorf("the %s of level %d: %w", role(r), level+1, err)
+		for _, r := range []role{askSize, bidSize, askPrice, bidPrice} {
+			if values[r], err = s.numbers(columns[r], t.Rows, values[r.size()]); err != nil {
+				return fmt.Errorf("the %s of level %d: %w", r, level+1, err)
 			}
 		}
 		s.Asks = append(s.Asks, newLevel(values[askPrice], values[askSize], lobster))
@@ -127,8 +119,9 @@ func (s *sheet) takeLevels(t *table.Table, most int, lobster bool) error {
 	return nil
 }
 
-// numbers takes the values out of a column, which may have none.
-func (s *sheet) numbers(c *table.Column, rows int) ([]float64, error) {
+// numbers takes the values out of a column, which may have none. Given the
+// sizes of some prices, it lets any dummy stand where there is no size.
+func (s *sheet) numbers(c *table.Column, rows int, sizes []float64) ([]float64, error) {
 	switch {
 	case c.Doubt != nil:
 		return nil, c.Doubt
@@ -141,8 +134,10 @@ func (s *sheet) numbers(c *table.Column, rows int) ([]float64, error) {
 	}
 	values := c.Numbers
 	c.Numbers = nil
-	if row := slices.IndexFunc(values, func(v float64) bool { return v > 1e15 || v < 1e-15 && v != 0 && v != -lobsterDummy }); row >= 0 {
-		return nil, fmt.Errorf("%g on %s is out of range; leave an empty level blank, or 0", values[row], s.where(row))
+	for row, v := range values {
+		if (v > 1e15 || v < 1e-15 && v != 0 && v != -lobsterDummy) && (sizes == nil || sizes[row] > 0) {
+			return nil, fmt.Errorf("%g on %s is out of range; leave an empty level blank, or 0", v, s.where(row))
+		}
 	}
 	return values, nil
 }
@@ -181,42 +176,3 @@ func (s *sheet) takeSymbol(t *table.Table, wanted []string) error {
 	}
 	return nil
 }
-
-// takeMessages adds the times and halts of LOBSTER's messages, whose row i led to snapshot i.
-func (s *sheet) takeMessages(ctx context.Context, path string, settings load.Settings) error {
-	const seconds, kind, price, columns = 0, 1, 4, 6
-	const haltKind, resumes = 7, 1
-	o, shift := options(settings), 0
-	o.Table = ""
-	if top := table.Peek(path, o); len(top.Names) > columns && top.Names[0] == "" { // pandas' row numbers
-		shift = 1
-	}
-	o.Skip = func(column int, _ string) bool { return !slices.Contains([]int{seconds, kind, price}, column-shift) }
-	t, err := open(ctx, path, o)
-	switch {
-	case err != nil:
-		return err
-	case len(t.Columns) < columns+shift:
-		return fmt.Errorf("%s has %d columns, and LOBSTER's messages have 6: time, type, order, size, price and direction", t.Name, len(t.Columns))
-	case t.Rows != s.Len():
-		return fmt.Errorf("%s has %d rows and %s has %d, but each message has one snapshot; one file is cut short, or they are not a pair", s.name, s.Len(), t.Name, t.Rows)
-	}
-	kinds, prices := t.Columns[shift+kind], t.Columns[shift+price]
-	if kinds.Kind != table.Number || prices.Kind != table.Number {
-		return fmt.Errorf("%s: the second and fifth columns should be numbers, LOBSTER's type and price", t.Name)
-	}
-	if s.Times, err = timesOf(t, t.Columns[shift+seconds]); err != nil {
-		return fmt.Errorf("%s: %w", t.Name, err)
-	}
-	s.halted = make([]bool, t.Rows)
-	halted := false
-	for row, k := range kinds.Numbers {
-		if k == haltKind {
-			halted = prices.Numbers[row] != resumes
-		}
-		s.halted[row] = halted || k == haltKind
-	}
-	return nil
-}
-
-var errNoQuotes = errors.New("no row has a bid below an ask, each with a size; are the sides swapped?")

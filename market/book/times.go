@@ -18,11 +18,13 @@ func (s *sheet) takeTimes(t *table.Table) (err error) {
 		return nil
 	}
 	var chosen *table.Column
-	if first := t.Columns[0]; first.Kind == table.Time || first.Kind == table.Clock {
-		chosen = first
+	if at := slices.IndexFunc(t.Columns, func(c *table.Column) bool {
+		return c != named("date") && (c.Kind == table.Time || c.Kind == table.Clock)
+	}); at >= 0 {
+		chosen = t.Columns[at]
 	}
 	for _, name := range slices.Backward(timeNames) {
-		if c := named(name); c != nil {
+		if c := named(name); c != nil && (name != "date" || chosen == nil) {
 			chosen = c
 		}
 	}
@@ -38,6 +40,9 @@ func (s *sheet) takeTimes(t *table.Table) (err error) {
 	}
 	return err
 }
+
+// in1980 parts Unix times from fractions of a second since midnight, whose unit cannot be told.
+const in1980 = 315_532_800 * int64(time.Second)
 
 // timesOf reads dates, times of day, Unix times, or seconds since midnight.
 func timesOf(t *table.Table, c *table.Column) ([]int64, error) {
@@ -55,7 +60,7 @@ func timesOf(t *table.Table, c *table.Column) ([]int64, error) {
 				times[row] = int64(math.Round(seconds * 1e9))
 			}
 		}
-	} else if decoded := c.AsTime(); decoded != nil {
+	} else if decoded := c.AsTime(); decoded != nil && (c.Kind != table.Number || slices.Max(decoded.Times) >= in1980) {
 		times = decoded.Times
 	}
 	if times == nil {

@@ -50,7 +50,8 @@ func (r Rule) fill(signal int) int {
 }
 
 // Trade acts on each signal of at least that strength that comes while it is
-// flat. It reads no event from end on, and starts no trade that would.
+// flat. It reads no event from end on or past the signal's stretch, and starts
+// no trade that would.
 func (r Rule) Trade(s Signals, threshold float64, end int) (t Trades) {
 	b, free := r.Book, 0
 	for i, event := range s.Events {
@@ -58,9 +59,10 @@ func (r Rule) Trade(s Signals, threshold float64, end int) (t Trades) {
 			continue
 		}
 		entry := r.fill(int(event))
-		if free = entry + r.Horizon; free >= end {
-			break
+		if entry+r.Horizon >= min(end, b.StretchEnd(int(event))) {
+			continue
 		}
+		free = entry + r.Horizon
 		gross := math.Copysign(1, float64(s.Moves[i])) * (b.Mid(free) - b.Mid(entry))
 		net, bps := gross-(b.Spread(entry)+b.Spread(free))/2, 1e4/b.Mid(entry)
 		t.Gross, t.Net = append(t.Gross, gross*bps), append(t.Net, net*bps-2*r.FeeBPS)

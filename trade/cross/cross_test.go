@@ -57,3 +57,15 @@ func TestThresholdKeepsWhatPaysAndReadsNothingLater(t *testing.T) {
 		t.Errorf("where every signal pays, the threshold is %v", threshold)
 	}
 }
+
+func TestNoTradeIsHeldOverANight(t *testing.T) {
+	b := &book.Book{
+		Bids:   []book.Level{{Price: []float64{99, 99, 99, 199, 199, 199}}},
+		Asks:   []book.Level{{Price: []float64{101, 101, 101, 201, 201, 201}}},
+		Breaks: []int{3},
+	}
+	signals := cross.Signals{Events: []int32{1, 3}, Moves: []float32{1, 1}}
+	if got := fmt.Sprint(cross.Rule{Book: b, Horizon: 1, Events: 1}.Trade(signals, 0, b.Len())); got != "{[0] [-100]}" {
+		t.Errorf("got %s, want only the second day's trade", got)
+	}
+}
