@@ -70,7 +70,7 @@ func Record(w io.Writer, r result.Record, style Style) error {
 		s.gap()
 	}
 	if r.Training != nil {
-		s.training(r.Training, false)
+		s.training(r.Training)
 		s.gap()
 	}
 	for line := range strings.Lines(r.Study) {

@@ -10,19 +10,18 @@ import (
 	"github.com/assay/assay/result"
 )
 
-// Training writes a model's layers, its epochs, how it compares, and what went
-// wrong. Of many epochs it lists a few, unless everyEpoch is set.
-func Training(w io.Writer, t *result.Training, style Style, everyEpoch bool) error {
+// Training writes a model's layers, its epochs, how it compares, and what went wrong.
+func Training(w io.Writer, t *result.Training, style Style) error {
 	s := screen{Style: style}
-	s.training(t, everyEpoch)
+	s.training(t)
 	_, err := io.WriteString(w, s.text.String())
 	return err
 }
 
-func (s *screen) training(t *result.Training, everyEpoch bool) {
+func (s *screen) training(t *result.Training) {
 	s.trainingData(t)
 	s.layers(t)
-	s.epochs(t, everyEpoch)
+	s.epochs(t)
 	s.confusion(t)
 	s.variants(t)
 	if t.Book != nil {

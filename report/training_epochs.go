@@ -28,16 +28,12 @@ var epochColumns = []struct {
 func mebibytes(n result.Number) string { return whole(n) + " MiB" }
 
 // epochs lists the epochs, with the extremes of each figure beneath it.
-func (s *screen) epochs(t *result.Training, every bool) {
+func (s *screen) epochs(t *result.Training) {
 	if len(t.Epochs) == 0 {
 		return
 	}
-	shown := t.Epochs
-	if !every {
-		shown = milestones(t.Epochs, t.Kept)
-	}
 	table := Table{Columns: []Column{figures("Epoch", 0)}}
-	for _, e := range shown {
+	for _, e := range t.Epochs {
 		if table.Rows = append(table.Rows, []string{Count(e.Number)}); e.Number == t.Kept && t.Watched > 0 {
 			table.Rows[len(table.Rows)-1][0] = "* " + Count(e.Number)
 		}
@@ -48,7 +44,7 @@ func (s *screen) epochs(t *result.Training, every bool) {
 		if at < 0 { // no epoch has this figure
 			continue
 		}
-		x, cells := t.Extremes[at], each(shown, func(e result.Epoch) string { return c.format(c.of(e)) })
+		x, cells := t.Extremes[at], each(t.Epochs, func(e result.Epoch) string { return c.format(c.of(e)) })
 		for i, cell := range append(cells, c.format(x.Min), Count(x.MinEpoch), c.format(x.Max), Count(x.MaxEpoch)) {
 			table.Rows[i] = append(table.Rows[i], cell)
 		}
@@ -58,24 +54,7 @@ func (s *screen) epochs(t *result.Training, every bool) {
 	if t.Watched > 0 {
 		s.footnote(fmt.Sprintf("* Kept by early stopping on the last %s of the training rows. The validation rows had no say.", Percent(result.Number(t.Watched))))
 	}
-	note := ""
 	if t.Networks > 1 {
-		note = fmt.Sprintf("This is the first of %s, which are averaged. ", Plural(t.Networks, "network"))
+		s.footnote(fmt.Sprintf("This is the first of %s, which are averaged.", Plural(t.Networks, "network")))
 	}
-	if len(shown) < len(t.Epochs) {
-		note += fmt.Sprintf("--every-epoch lists all %s.", Plural(len(t.Epochs), "epoch"))
-	}
-	if note != "" {
-		s.footnote(note)
-	}
-}
-
-// milestones picks from a long training the first two epochs, when most is
-// learned, the kept one, and the end of each quarter.
-func milestones(epochs []result.Epoch, kept int) []result.Epoch {
-	const few = 10
-	n := len(epochs)
-	return slices.DeleteFunc(slices.Clone(epochs), func(e result.Epoch) bool {
-		return n > few && !slices.Contains([]int{1, 2, kept, n / 4, n / 2, 3 * n / 4, n}, e.Number)
-	})
 }

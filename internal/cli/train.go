@@ -30,7 +30,6 @@ func (a *app) train() *cobra.Command {
 	flags.StringVar(&o.Out, "out", "", "the folder for report.html and the other files (default: no files)")
 	openFlag(command)
 	declared := flags.Int("trials", 0, "tries made on this market outside assay; sets verdict.declared")
-	everyEpoch := flags.Bool("every-epoch", false, "list every epoch of a long training, not a few")
 	flags.StringVar(&columns.Label, "label", "", "the column to predict, in a ready-made table of features")
 	flags.StringVar(&columns.LabelAs, "label-as", "", "classes or numbers (default: classes for text, or up to 10 whole numbers)")
 	flags.StringArrayVar(&columns.Ignore, "ignore", nil, "a column of the table to leave out; repeats")
@@ -65,6 +64,6 @@ func (a *app) train() *cobra.Command {
 		if a.json {
 			return a.printJSON(r)
 		}
-		return report.Training(a.stdout, r, a.style(), *everyEpoch)
+		return report.Training(a.stdout, r, a.style())
 	})
 }

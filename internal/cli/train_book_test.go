@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -39,7 +40,7 @@ func TestABooksPlantedEdgeIsFoundAndDoesNotPay(t *testing.T) {
 	}
 	mentions(t, mustRead(t, "out/report.html"), "After crossing the spread", "Untested", "Macro-F1", "100 ms")
 	shown, _ := exits(t, 0, "trials show 1")
-	mentions(t, strings.Join(strings.Fields(shown), " "), "UNTESTED", "better than logistic", "With a delay of 1 event, crossing the spread loses")
+	mentions(t, strings.Join(strings.Fields(shown), " "), "UNTESTED", "better than logistic", "With a delay of 1 ms, crossing the spread loses")
 }
 
 func TestNothingIsFoundInABookOfNoise(t *testing.T) {
@@ -101,15 +102,11 @@ func TestTheNetworkBeatsLogisticRegressionOnARealBook(t *testing.T) {
 	}
 }
 
-func TestLongTrainingsAreAbridged(t *testing.T) {
+func TestABookTooLargeForMemoryIsRefusedEarly(t *testing.T) {
 	fresh(t)
-	writeExamples(t, "table.csv", 200, "a,b,up", learnable)
-	const line = "train table.csv --label up --set model.seeds=1 --set model.epochs=40 --set model.patience=0"
-	few, _ := exits(t, 0, line)
-	all, _ := exits(t, 0, line+" --every-epoch")
-	mentions(t, few, "Minimum", "in epoch", "--every-epoch lists all 40")
-	// Epochs 1, 2, 10, 20, 30 and 40, and the note, stand for all.
-	if more := strings.Count(all, "\n") - strings.Count(few, "\n"); more != 40-7 {
-		t.Errorf("--every-epoch adds %d lines", more)
-	}
+	exits(t, 0, "synth --events 100000 --levels 10 -o book.csv")
+	mustWrite(t, "book.csv", mustRead(t, "book.csv")+"\"never reached\n")
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(100 << 20))
+	_, stderr := exits(t, 1, "train book.csv --set book.levels=10")
+	mentions(t, stderr, "of 10 levels need", "GOMEMLIMIT is 100 MiB", "lower book.levels")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -197,5 +198,48 @@ func TestBadTablesAreNamed(t *testing.T) {
 		"--label up --set model.kind=rsi", "--label up --set model.kind=ridge", "--label a --set model.kind=logistic",
 	} {
 		exits(t, 2, "train a.csv "+line)
+	}
+}
+
+func TestEveryEpochIsListed(t *testing.T) {
+	fresh(t)
+	writeExamples(t, "table.csv", 200, "a,b,up", learnable)
+	stdout, _ := exits(t, 0, "train table.csv --label up --set model.seeds=1 --set model.epochs=40 --set model.patience=0")
+	if rows := regexp.MustCompile(`(?m)^ *\d+ +\d\.\d{4} `).FindAllString(stdout, -1); len(rows) != 40 {
+		t.Errorf("%d of 40 epochs are in:\n%s", len(rows), stdout)
+	}
+}
+
+func TestTrainingRowsNeverReachTheValidationTablesDates(t *testing.T) {
+	fresh(t)
+	for name, days := range map[string][2]int{"early.csv": {0, 400}, "longer.csv": {0, 450}, "late.csv": {400, 500}, "mixed.csv": {5, 500}} {
+		writeExamples(t, name, days[1]-days[0], "date,a,b,up", func(i int, n func() float64) []any {
+			return append([]any{dayOf(days[0] + i)}, learnable(i, n)...)
+		})
+	}
+	want, got := trainingOf(t, "early.csv late.csv --label up"+quickTrain), trainingOf(t, "longer.csv late.csv --label up"+quickTrain)
+	if got.Split != want.Split || got.Models[0].Validation.Loss != want.Models[0].Validation.Loss {
+		t.Errorf("got %+v, want %+v", got.Split, want.Split)
+	}
+	mentions(t, fmt.Sprint(got.Warnings), "50 training rows", dayOf(400))
+	for _, files := range []string{"early.csv mixed.csv", "late.csv early.csv"} {
+		_, stderr := exits(t, 3, "train --label up "+files)
+		mentions(t, stderr, "split them by date")
+	}
+}
+
+func TestTheLinearBaselineMayHaveRanksToo(t *testing.T) {
+	fresh(t)
+	// The label follows the logarithm of a, whose long tail hides that from z-scores.
+	writeExamples(t, "a.csv", 2000, "a,up", func(_ int, n func() float64) []any { x := n(); return []any{math.Exp(5 * x), above(x+n(), 0)} })
+	plain, ranked := trainingOf(t, "a.csv --label up"+quickTrain), trainingOf(t, "a.csv --label up --set model.kind=logistic --set features.scale=rank")
+	if z, rank := plain.Models[2].Validation.Loss, ranked.Models[2].Validation.Loss; !(rank < z-0.05) {
+		t.Errorf("its loss is %v beside z-scores, and %v beside ranks", z, rank)
+	}
+	// Here ranks would only bend a straight line.
+	writeExamples(t, "b.csv", 2000, "a,b,y", func(_ int, n func() float64) []any { a, b := n(), n(); return []any{a, b, a + b + 0.1*n()} })
+	r := trainingOf(t, "b.csv --label y --set model.kind=ridge --set features.scale=rank")
+	if got := fmt.Sprint(modelsOf(r)); got != "[ridge mean default ridge]" || !(r.Models[2].Validation.Loss < r.Models[0].Validation.Loss/2) {
+		t.Errorf("%+v", r.Models)
 	}
 }

@@ -184,7 +184,7 @@ func TestTrainTakesEveryKind(t *testing.T) {
 		"gbm --set label.kind=barrier":       "gbm majority logistic",
 		"ridge --set label.kind=updown":      "ridge mean",
 		"logistic":                           "logistic majority",
-		"logistic --set features.scale=rank": "logistic majority logistic",
+		"logistic --set features.scale=rank": "logistic majority default logistic",
 		"rsi":                                "rsi mean ridge",
 	} {
 		line := "a.csv --set model.kind=" + keys

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/assay/assay/internal/gate"
 	"github.com/assay/assay/internal/table"
 	"github.com/assay/assay/market"
 )
@@ -36,6 +37,9 @@ func assemble(sheets []*sheet, c Columns) (*Table, error) {
 		}
 	}
 	t.Notes = slices.Compact(t.Notes)
+	if err := t.separate(sheets); err != nil {
+		return nil, err
+	}
 	places := t.order(sheets)
 	// The matrix keeps each symbol's rows together, for windows; Rows has them in time order.
 	slices.SortStableFunc(places, func(a, b place) int { return cmp.Compare(a.symbol, b.symbol) })
@@ -110,11 +114,26 @@ func (t *Table) order(sheets []*sheet) (places []place) {
 		return places
 	}
 	t.Notes = append(t.Notes, fmt.Sprintf("Rows are in the order of %s.", sheets[0].time.Name))
-	if cut > 0 && times[cut] <= times[cut-1] {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("The validation table starts at %s, and the training table runs to %s. "+
-			"A model that has seen later rows is flattered: split them by date, or give one table.", t.When(cut), t.When(cut-1)))
-	}
 	return places
+}
+
+// separate drops the training rows that are no older than the validation table's first.
+func (t *Table) separate(sheets []*sheet) error {
+	if len(sheets) < 2 || sheets[0].time == nil {
+		return nil
+	}
+	early, late := sheets[0], sheets[1]
+	late.sortByTime()
+	start, all := late.instant(late.rows[0]), len(early.rows)
+	early.rows = slices.DeleteFunc(early.rows, func(row int) bool { return early.instant(row) >= start })
+	switch dropped, when := all-len(early.rows), stampOf(sheets).Format(start); {
+	case 2*dropped > all:
+		return gate.Errorf("%s starts at %s, and %d of the %d rows of %s are no older, so the model would learn from the time that it is tested on; "+
+			"split them by date and name the earlier first, or give one table", late.Name, when, dropped, all, early.Name)
+	case dropped > 0:
+		t.Warnings = append(t.Warnings, fmt.Sprintf("The validation table starts at %s, so the %d training rows from then on were left out.", when, dropped))
+	}
+	return nil
 }
 
 func (s *sheet) sortByTime() {
@@ -218,8 +237,7 @@ func (t *Table) setPrices(sheets []*sheet, places []place) {
 // Before returns the table without the rows whose labels, of that horizon, reach a time.
 func (t Table) Before(end market.Time, horizon int) *Table {
 	t.Rows = slices.DeleteFunc(slices.Clone(t.Rows), func(row int32) bool {
-		bar := int(t.Bar[row])
-		return max(t.times[bar], t.times[min(bar+horizon, len(t.times)-1)]) >= end
+		return t.times[min(int(t.Bar[row])+horizon, len(t.times)-1)] >= end
 	})
 	return &t
 }
@@ -229,5 +247,5 @@ func (t *Table) Last() market.Time {
 	if t.times == nil {
 		return 0
 	}
-	return t.times[t.Bar[slices.MaxFunc(t.Rows, func(a, b int32) int { return cmp.Compare(t.times[t.Bar[a]], t.times[t.Bar[b]]) })]]
+	return t.times[t.Bar[t.Rows[t.Len()-1]]]
 }

@@ -3,7 +3,6 @@ package labelled
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -66,11 +65,8 @@ func Read(ctx context.Context, s load.Settings, c Columns) (*Table, error) {
 		if err == nil && len(sheets) > 0 {
 			err = one.match(sheets[0])
 		}
-		if a, ok := errors.AsType[*table.Ambiguity](err); ok {
-			err = fmt.Errorf("%w; set data.%s to one of %q", err, a.Option, a.Choices)
-		}
 		if err != nil {
-			return nil, err
+			return nil, table.Advise(err)
 		}
 		sheets = append(sheets, one)
 	}

@@ -27,7 +27,12 @@ func (l Logistic) Fit(ctx context.Context, train model.Dataset, _ uint64) (model
 		return nil, err
 	}
 	m := &Model{Scaler: model.FitScaler(l.Scale, train), Scorer: model.FitScorer(train), L2: l.L2}
-	sums, err := measure(ctx, m.Scaler, train)
+	scaler := m.Scaler
+	if l.Scale == model.Rank { // a rank takes a search, and every step reads every row
+		train = scaledCopy(scaler, train)
+		scaler = model.FitScaler(model.Unscaled, train)
+	}
+	sums, err := measure(ctx, scaler, train)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +49,7 @@ func (l Logistic) Fit(ctx context.Context, train model.Dataset, _ uint64) (model
 			return nil, err
 		}
 		gain = 0
-		for k, gradient := range m.gradients(train, sums.weight) {
+		for k, gradient := range m.gradients(scaler, train, sums.weight) {
 			copy(step, gradient)
 			bound.solve(step)
 			floats.Sub(m.Weights[k], step)
@@ -54,14 +59,25 @@ func (l Logistic) Fit(ctx context.Context, train model.Dataset, _ uint64) (model
 	return m, nil
 }
 
+// scaledCopy returns the view's rows alone, with their features scaled.
+func scaledCopy(scaler model.Scaler, d model.Dataset) model.Dataset {
+	c := model.Dataset{Features: d.Features, Classes: d.Classes, Matrix: make([]float32, d.Len()*len(d.Features))}
+	for i, row := range d.Rows {
+		scaler.Apply(c.Row(int32(i)), d.Row(row))
+		c.Rows, c.Weight = append(c.Rows, int32(i)), append(c.Weight, float32(d.WeightOf(row)))
+		c.Outcome, c.Class = append(c.Outcome, d.Outcome[row]), append(c.Class, d.Class[row])
+	}
+	return c
+}
+
 // gradients returns the gradient of the penalised mean log-loss, a row a class.
-func (m *Model) gradients(train model.Dataset, totalWeight float64) [][]float64 {
+func (m *Model) gradients(scaler model.Scaler, train model.Dataset, totalWeight float64) [][]float64 {
 	gradients := make([][]float64, len(m.Weights))
 	for k, w := range m.Weights {
 		gradients[k] = floats.ScaleTo(make([]float64, len(w)), m.L2, w)
 		gradients[k][len(w)-1] = 0
 	}
-	in, residual := newReader(m.Scaler, train), make([]float64, len(m.Weights))
+	in, residual := newReader(scaler, train), make([]float64, len(m.Weights))
 	for _, r := range train.Rows {
 		x := in.read(r)
 		m.forward(residual, x)
