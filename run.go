@@ -34,7 +34,7 @@ func (j *job) run(ctx context.Context) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	try := j.try("run", p, out)
+	try := onDevice(ctx, j.try("run", p, out))
 	entry := alone(try)
 	if j.ledger != nil {
 		if entry, err = j.market.Record(ctx, cut, try); err != nil {

@@ -107,6 +107,7 @@ func (j *job) trainTry(t *pipeline.Trained, rows, name string) ledger.Run {
 
 // conclude counts a training, and only then lets its result out.
 func (j *job) conclude(ctx context.Context, t *pipeline.Trained, run ledger.Run, cut ledger.Cut) (_ *result.Training, err error) {
+	run = onDevice(ctx, run)
 	entry := alone(run)
 	switch {
 	case j.market != nil:

@@ -1,6 +1,7 @@
 package assay
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/market"
+	"github.com/assay/assay/nn"
 	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/stats"
 )
@@ -25,6 +27,14 @@ func (j *job) try(kind string, p *pipeline.Plan, out *pipeline.Outcome) ledger.R
 	}
 	for _, t := range out.Trials {
 		run.Trials = append(run.Trials, ledger.Trial{Name: t.Name, Returns: t.Returns, Sharpe: stats.Sharpe(t.Returns, p.Calendar.BarsPerYear)})
+	}
+	return run
+}
+
+// onDevice makes a run on a GPU another try than on the CPU, since it may differ as a new seed would.
+func onDevice(ctx context.Context, run ledger.Run) ledger.Run {
+	if card := nn.CardUsed(ctx); card != "" {
+		run.Key = hash(run.Key, card)
 	}
 	return run
 }

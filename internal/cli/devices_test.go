@@ -51,3 +51,20 @@ func TestAStudyRunsUnchangedOnTheGPU(t *testing.T) {
 	_, errs = exits(t, 2, "train bars.csv --device gpu")
 	mentions(t, errs, "assay devices")
 }
+
+func TestARerunOnTheGPUIsAnotherTry(t *testing.T) {
+	gputest.Card(t)
+	fresh(t)
+	exits(t, 0, "synth --years 5 -o bars.csv")
+	const study = " bars.csv --set verdict.surrogates=0 --set model.epochs=2 --set model.seeds=1 --device "
+	for _, c := range []struct {
+		command, device string
+		runs            int
+	}{{"run", "cpu", 1}, {"run", "auto", 1}, {"run", "gpu", 2}, {"run", "gpu", 2}, {"train", "cpu", 3}, {"train", "gpu", 4}} {
+		text, _ := exits(t, 0, c.command+study+c.device+" --json")
+		var got struct{ Runs int }
+		if err := json.Unmarshal([]byte(text), &got); err != nil || got.Runs != c.runs {
+			t.Errorf("after %s on %s the ledger counts %d runs, want %d: %v", c.command, c.device, got.Runs, c.runs, err)
+		}
+	}
+}
