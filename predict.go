@@ -77,10 +77,7 @@ func PredictWith(ctx context.Context, m *pipeline.SavedModel, s study.Study, o O
 	if err != nil {
 		return nil, err
 	}
-	if s.Data.Resample == "" {
-		s.Data.Resample = own.Data.Resample
-	}
-	own.Data = s.Data
+	own.Data = s.Data.ReadLike(own.Data)
 	j, err := start(ctx, own, o)
 	if err != nil {
 		return nil, err

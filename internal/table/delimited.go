@@ -72,7 +72,7 @@ func chooseSeparator(head block) (choice int) {
 				continue
 			}
 			for _, cell := range r.fields {
-				if kindOf(cell).isValue() {
+				if kindOf(cell).isValue() || isList(cell) {
 					score += sampleRows * len(strings.Trim(cell, " \t,")) // a comma at the edge more likely separates
 				}
 			}
@@ -119,6 +119,7 @@ func (d *delimited) read(ctx context.Context, head block) error {
 
 // work parses blocks and, in the order of the text, adds them to the table.
 func (d *delimited) work(ctx context.Context) error {
+	const telling = 0.02 // the share of a text from which its length can be judged
 	part := newBuilder(d.whole.layout)
 	var b block
 	for ctx.Err() == nil {
@@ -138,6 +139,9 @@ func (d *delimited) work(ctx context.Context) error {
 		}
 		if earlier := <-mine; earlier != nil {
 			err = earlier
+		}
+		if err == nil && share > telling {
+			err = d.whole.layout.foresee(int(float64(d.whole.rows) / share))
 		}
 		if err == nil {
 			err = d.whole.absorb(part, expectedRows(d.whole.rows+part.rows, share))

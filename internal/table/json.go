@@ -106,10 +106,12 @@ type jsonRows struct {
 	names   []string
 	placeOf map[string]int
 	closed  bool // the columns are decided
+	lists   bool // see [Options]
 	count   int
 }
 
 func (j *jsonRows) build(o Options) (*builder, error) {
+	j.lists = o.Lists
 	return readRecords(j.next, func(top []record) (*layout, error) {
 		if j.closed = true; j.names == nil {
 			return findLayout(top, o)
@@ -142,7 +144,9 @@ func (j *jsonRows) next() (*record, error) {
 			}
 		}
 		r.fields = padded(r.fields, max(len(r.fields), i+1))
-		r.fields[i] = cellOf(f.value)
+		if r.fields[i] = cellOf(f.value); j.lists && f.value[0] == '[' && isFlat(f.value) {
+			r.fields[i] = string(f.value)
+		}
 	}
 	return r, j.ctx.Err()
 }

@@ -29,7 +29,8 @@ func readParquet(ctx context.Context, in input, o Options) (t *Table, err error)
 	var leaves []parquet.LeafColumn
 	var names []string
 	for _, path := range file.Schema().Columns() {
-		if leaf, _ := file.Schema().Lookup(path...); leaf.MaxRepetitionLevel == 0 {
+		leaf, _ := file.Schema().Lookup(path...)
+		if leaf.Path = path; leaf.MaxRepetitionLevel == 0 { // Lookup gives only the path's last part
 			leaves, names = append(leaves, leaf), append(names, strings.Join(path, "."))
 		} else if o.Lists && isPlainList(file, leaf) {
 			leaves, names = append(leaves, leaf), append(names, path[0])

@@ -3,11 +3,8 @@ package load
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/internal/table"
@@ -57,41 +54,7 @@ func Texts(ctx context.Context, path, column string, s Settings) (*Dispatches, e
 	})
 }
 
-// Vectors is [Texts] for the vectors that a language model made: numbered
-// columns such as emb_0, emb_1, or one column of lists. No other number is read.
-// The words come too, if there are any, since they tell which rows are repeats.
-func Vectors(ctx context.Context, path, column string, s Settings) (*Dispatches, error) {
-	sh, k, err := openText(ctx, path, column, s)
-	if err != nil {
-		return nil, err
-	}
-	vectorAt, err := sh.findVectors()
-	if err != nil {
-		return nil, err
-	}
-	words, _ := sh.findWords(column)
-	size := 0
-	return sh.dispatches(k, func(row int, d *Dispatch) (bool, error) {
-		if words != nil {
-			d.Words = words.Words[words.Codes[row]]
-		}
-		d.Vector = vectorAt(row)
-		missing := func(x float32) bool { return math.IsNaN(float64(x - x)) }
-		if !slices.ContainsFunc(d.Vector, func(x float32) bool { return !missing(x) }) {
-			return false, nil
-		}
-		if size == 0 {
-			size = len(d.Vector)
-		}
-		if slices.ContainsFunc(d.Vector, missing) || len(d.Vector) != size {
-			return false, sh.fault("%s does not hold a whole vector of %d finite numbers; complete or remove the row", sh.Where(row), size)
-		}
-		return true, nil
-	})
-}
-
 func openText(ctx context.Context, path, column string, s Settings) (*sheet, keys, error) {
-
 	s = Settings{DateOrder: s.DateOrder, Decimal: s.Decimal}
 	options := s.tableOptions()
 	known, isText := options.Known, options.IsText
@@ -100,12 +63,16 @@ func openText(ctx context.Context, path, column string, s Settings) (*sheet, key
 	}
 	options.Known = func(name string) bool { return known(name) || named(name) }
 	options.IsText = func(name string) bool { return isText(name) || named(name) }
+	options.Lists = true
 	t, err := only(table.Open(ctx, path, options))
 	if err != nil {
 		return nil, keys{}, err
 	}
 	s.Columns = map[string]string{string(RoleSymbol): ""} // a publisher or a topic must not pass for one
 	sh := newSheet(t, s)
+	if err := sh.dateByPublication(); err != nil {
+		return nil, keys{}, err
+	}
 	k, err := sh.findKeys()
 	if err != nil {
 		if cause, _, advises := strings.Cut(err.Error(), "data.columns.time"); advises {
@@ -152,77 +119,6 @@ func (sh *sheet) findWords(asked string) (*table.Column, error) {
 	return nil, sh.fault("none of %s is named headline or text; name the column of words with data.text_column", listed(sh.names()))
 }
 
-// findVectors returns a function that gives a row's vector, with NaN for what is not a number.
-func (sh *sheet) findVectors() (func(row int) []float32, error) {
-	for i, c := range sh.Columns {
-		if sh.isFree(i) && c.Kind == table.Text && slices.ContainsFunc(c.Words, func(text string) bool { return len(listIn(text)) > 1 }) &&
-			!slices.ContainsFunc(c.Words, func(text string) bool { return text != "" && text[0] != '[' }) {
-			sh.assign(i, RoleVector)
-			return func(row int) []float32 { return listIn(c.Words[c.Codes[row]]) }, nil
-		}
-	}
-	columns := sh.numbered()
-	if len(columns) < 2 {
-		return nil, sh.fault("there are no vectors among %s; number their columns, as in emb_0, emb_1, or write each as a list such as [0.1, -0.4]", listed(sh.names()))
-	}
-	for _, i := range columns {
-		if err := sh.trusted(i); err != nil {
-			return nil, err
-		}
-		sh.assign(i, RoleVector)
-	}
-	return func(row int) []float32 {
-		vector := make([]float32, len(columns))
-		for j, i := range columns {
-			vector[j] = float32(sh.Columns[i].Numbers[row])
-		}
-		return vector
-	}, nil
-}
-
-// numbered returns the longest run of columns whose names differ only in a
-// number that counts up from 0 or 1, in that order. Returns over 1, 5 and 20 days are no such run.
-func (sh *sheet) numbered() (longest []int) {
-	type place struct {
-		stem   string
-		number int
-	}
-	columns, starts := map[place]int{}, []place{}
-	for i, c := range sh.Columns {
-		stem := strings.TrimRightFunc(c.Name, unicode.IsDigit)
-		if number, err := strconv.Atoi(c.Name[len(stem):]); err == nil && sh.isFree(i) && c.Kind != table.Empty && !NamesTheFuture(c.Name) {
-			p := place{strings.ToLower(stem), number}
-			if columns[p] = i; number <= 1 {
-				starts = append(starts, p)
-			}
-		}
-	}
-	for _, p := range starts {
-		var run []int
-		for i, ok := columns[p]; ok; i, ok = columns[p] {
-			run, p.number = append(run, i), p.number+1
-		}
-		if len(run) > len(longest) {
-			longest = run
-		}
-	}
-	return longest
-}
-
-// listIn reads numbers in brackets, parted by commas or spaces. It is nil unless the text starts with one.
-func listIn(text string) (list []float32) {
-	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("[],", r) }) {
-		x, err := strconv.ParseFloat(field, 32)
-		if err != nil && list == nil {
-			return nil
-		} else if err != nil {
-			x = math.NaN()
-		}
-		list = append(list, float32(x))
-	}
-	return list
-}
-
 // dispatches returns the dated rows that fill finds something in.
 func (sh *sheet) dispatches(k keys, fill func(row int, d *Dispatch) (bool, error)) (*Dispatches, error) {
 	all := &Dispatches{Zoned: k.times.Zoned}
@@ -236,7 +132,7 @@ func (sh *sheet) dispatches(k keys, fill func(row int, d *Dispatch) (bool, error
 			d.Offset = market.Time(k.times.Offsets[row]) * minute
 		}
 		if k.symbols != nil {
-			d.Symbol = k.symbols.Words[k.symbols.Codes[row]]
+			d.Symbol = strings.Trim(k.symbols.Words[k.symbols.Codes[row]], "[]")
 		}
 		switch found, err := fill(row, &d); {
 		case err != nil:

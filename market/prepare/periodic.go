@@ -109,6 +109,6 @@ func endsPeriod(date time.Time) bool {
 
 func datedByPublication(t *load.Table) bool {
 	return slices.ContainsFunc(t.Source.Columns, func(c load.SourceColumn) bool {
-		return c.Role == load.RoleTime && hasWord(c.Name, "published publication released release filed filing announced announcement")
+		return c.Role == load.RoleTime && load.NamesPublication(c.Name)
 	})
 }

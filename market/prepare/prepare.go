@@ -7,6 +7,7 @@
 package prepare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,6 +47,12 @@ func (s Settings) Validate() error {
 		return err
 	}
 	return s.Settings.Validate()
+}
+
+// ReadLike fills in the keys that s leaves open and that a model depends on, none of which names a file.
+func (s Settings) ReadLike(other Settings) Settings {
+	s.Resample, s.ClosesAt, s.TextColumn = cmp.Or(s.Resample, other.Resample), cmp.Or(s.ClosesAt, other.ClosesAt), cmp.Or(s.TextColumn, other.TextColumn)
+	return s
 }
 
 // Data is a study's bars.

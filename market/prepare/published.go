@@ -64,6 +64,7 @@ type textClock struct {
 	dates     []market.Time                   // on which each bar's date begins
 	deadlines []market.Time                   // the last time that each bar sees
 	known     func(load.Dispatch) market.Time // on the clock of the deadlines
+	zone      *closing                        // of the exchange, if the rows fix instants and it is known
 	rule      string                          // in words
 	doubt     string                          // what the user should check, if anything
 }
@@ -71,6 +72,11 @@ type textClock struct {
 // place returns when a row was known, and the first bar that sees it. Feeds
 // write midnight where they know only the date, so that stands for the whole day.
 func (c textClock) place(row load.Dispatch) (known market.Time, bar int) {
+	if c.zone != nil && hasTime(row) {
+		if local := c.zone.reading(row.Clock - row.Offset); local == local.Midnight() { // a date that was converted to UTC
+			row.Clock = local
+		}
+	}
 	known, deadlines := row.Clock+market.Day, c.dates
 	if hasTime(row) {
 		known, deadlines = c.known(row), c.deadlines
@@ -88,6 +94,9 @@ func (d *Data) clockFor(t *load.Dispatches, source timeline, closesAt string) (c
 	inZone := closes != nil && closes.zone != nil
 	c = textClock{dates: source.dateStarts(d.lasts), deadlines: d.lasts, rule: "from the first bar stamped at or after it"}
 	c.known = func(row load.Dispatch) market.Time { return row.Clock - row.Offset }
+	if inZone && t.Zoned {
+		c.zone = closes
+	}
 	local := func(row load.Dispatch) market.Time { return closes.reading(row.Clock - row.Offset) }
 	switch daily := source.sessions == nil; {
 	case !slices.ContainsFunc(t.Rows, hasTime):
@@ -115,5 +124,24 @@ func (d *Data) clockFor(t *load.Dispatches, source timeline, closesAt string) (c
 		c.known, c.rule = func(row load.Dispatch) market.Time { return row.Clock - row.Offset + furthestZone }, "14 hours after its stamp"
 		c.doubt = "only one of this file and the bars has a time zone, so each item is held back 14 hours; name the other's in data.closes_at, such as '16:00 America/New_York'"
 	}
+	if source.sessions != nil && c.doubt == "" && onTheSameHour(t.Rows) {
+		c.doubt = "most items are stamped on the same hour, as feeds do that know only the date; if so they are read too early, so remove the time of day"
+	}
 	return c, nil
+}
+
+// onTheSameHour reports whether most of many rows are stamped exactly on one hour or, for summer time, the next.
+func onTheSameHour(rows []load.Dispatch) bool {
+	const hour, many = market.Time(time.Hour), 50
+	var counts [25]int
+	for _, row := range rows {
+		if since := row.Clock - row.Clock.Midnight(); since > 0 && since%hour == 0 {
+			counts[since/hour]++
+		}
+	}
+	most := 0
+	for h := range 24 {
+		most = max(most, counts[h]+counts[h+1])
+	}
+	return len(rows) >= many && 2*most > len(rows)
 }

@@ -115,11 +115,20 @@ func (d *Data) readText(ctx context.Context, source timeline, s Settings, paths 
 		}
 	}
 	// Having none is no error: the few bars that a paper account fetches may bring no news.
-	if last := fresh[len(fresh)-1].Time; d.Frame.Times[len(d.Frame.Times)-1]-last > storyLife {
+	if last := fresh[len(fresh)-1].Time; d.Frame.Times[len(d.Frame.Times)-1]-last > longestPause(fresh) {
 		d.Warnings = append(d.Warnings, fmt.Sprintf("%s: nothing is new after %s, so later bars are scored as if nothing had been written.", few(paths, 3), market.Dates.Format(last)))
 	}
 	d.described = append(d.described, fmt.Sprintf("%s, duplicates removed: %d", few(accounts, 3), len(postings)-len(fresh)))
 	return text, nil
+}
+
+// longestPause returns the longest silence in the last year of some postings, and at least a long weekend.
+func longestPause(postings []posting) market.Time {
+	longest, since := 4*market.Day, postings[len(postings)-1].Time-365*market.Day
+	for i := len(postings) - 1; i > 0 && postings[i].Time > since; i-- {
+		longest = max(longest, postings[i].Time-postings[i-1].Time)
+	}
+	return longest
 }
 
 // post finds the symbol and the bar of each row, and gives an account of the file. Rows about other symbols are left out.

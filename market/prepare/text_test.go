@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
+
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/prepare"
 )
@@ -55,6 +57,8 @@ func TestAnItemIsKnownFromTheFirstCloseAfterIt(t *testing.T) {
 		{daily, newYork, "2024-01-10T05:30:00+09:00", "2024-01-09"},
 		{daily, "15:00 Asia/Tokyo", "2024-01-09T02:00:00-05:00", "2024-01-10"},
 		{daily, "24:00 UTC", "2024-01-09T23:59:00Z", "2024-01-09"},
+		{daily, newYork, "2024-01-09T05:00:00Z", "2024-01-10"}, // midnight there
+		{hourly, newYork, "2024-01-09T05:00:00Z", "2024-01-10T14:30:00Z"},
 		{hourly, "", "2024-01-09", "2024-01-10T14:30:00Z"},
 		{hourly, "", "2024-01-09T10:20:00-05:00", "2024-01-09T15:30:00Z"},
 		{hourly, "", "2024-01-09T16:05:00-05:00", "2024-01-10T14:30:00Z"},
@@ -132,12 +136,82 @@ func TestTextThatEndsEarlyIsWarnedOf(t *testing.T) {
 	}
 }
 
+func TestTextIsStaleOnceItPausesForLongerThanItEverDid(t *testing.T) {
+	for dates, stale := range map[string]bool{"06-26 06-27 06-28 07-01": true, "07-03 07-05 07-08": false, "01-20 04-20": false} {
+		rows := []string{"date,title"}
+		for date := range strings.FieldsSeq(dates) {
+			rows = append(rows, "2024-"+date+",News of "+date)
+		}
+		d := of(t, weekdays(), prepare.Settings{TextFiles: prepare.TextFiles{Text: lines(t, rows...)}})
+		if strings.Contains(strings.Join(d.Warnings, ""), "nothing is new") != stale {
+			t.Errorf("%s gave the warnings %q", dates, d.Warnings)
+		}
+	}
+}
+
+func TestOneHourForAllItemsIsDoubted(t *testing.T) {
+	hourly := frame(market.Instants, exchange("America/New_York", 194, 570, 7))
+	for stamp, doubted := range map[string]bool{"08:00": true, "08:01": false} {
+		rows := append([]string{"time,title"}, slices.Repeat([]string{"2024-07-12T" + stamp + ":00Z,News"}, 50)...)
+		d := of(t, hourly, prepare.Settings{TextFiles: prepare.TextFiles{Text: lines(t, rows...)}})
+		if strings.Contains(strings.Join(d.Warnings, ""), "the same hour") != doubted {
+			t.Errorf("%s gave the warnings %q", stamp, d.Warnings)
+		}
+	}
+}
+
+func TestAFilingIsKnownWhenItWasFiled(t *testing.T) {
+	for header, row := range map[string]string{
+		"period_end,filing_date":                   "2024-03-31,2024-05-06",
+		"date,filed":                               "2024-03-31,2024-05-06",
+		"reportDate,filingDate,acceptanceDateTime": "2024-03-31,2024-05-06,2024-05-06 17:00",
+		"published,scraped_date":                   "2024-05-06,2024-07-01",
+		"id,date,published":                        "60000,2024-05-06,2024-05-01",
+	} {
+		files := prepare.TextFiles{Text: lines(t, header+",text", row+",news"), ClosesAt: "16:00"}
+		if got := items(of(t, weekdays(), prepare.Settings{TextFiles: files}).Frame); !slices.Equal(got, []string{"2024-05-07 news"}) {
+			t.Errorf("%s gave %q", header, got)
+		}
+	}
+}
+
+func TestListsAreReadFromEveryFormat(t *testing.T) {
+	type row struct {
+		Date      string    `parquet:"date"`
+		Tickers   []string  `parquet:"tickers,list"`
+		Embedding []float32 `parquet:"embedding,list"`
+		Source    struct{ Name string }
+	}
+	stored := filepath.Join(t.TempDir(), "news.parquet")
+	if err := parquet.WriteFile(stored, []row{
+		{Date: "2024-01-08", Tickers: []string{"B", "A"}, Embedding: []float32{1, 2, 3, 4, 5, 0.1}},
+		{Date: "2024-01-09", Tickers: []string{"B"}, Embedding: []float32{2, 2, 3, 4, 5, 6}},
+		{Date: "2024-01-09", Tickers: []string{"A"}},
+		{Date: "2024-01-10", Embedding: []float32{3, 2, 3, 4, 5, -6}},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	for format, files := range map[string][]string{
+		"Parquet": {stored},
+		"JSON": lines(t, `{"date": "2024-01-08", "tickers": ["B", "A"], "embedding": [1, 2, 3, 4, 5, 0.1]}`,
+			`{"date": "2024-01-09", "tickers": ["B"], "embedding": [2, 2, 3, 4, 5, 6]}`, `{"date": "2024-01-10", "tickers": [], "embedding": [3, 2, 3, 4, 5, -6]}`),
+		"CSV": lines(t, "date,tickers,embedding", `2024-01-08,['B' 'A'],"[1.0000000e+00 2.0000000e+00 3.0000000e+00`, ` 4.0000000e+00 5.0000000e+00 1.0000000e-01]"`,
+			`2024-01-10,[],"[3.0000000e+00 2.0000000e+00 3.0000000e+00`, ` 4.0000000e+00 5.0000000e+00 -6.0000000e+00]"`),
+	} {
+		got := items(of(t, weekdays(), prepare.Settings{TextFiles: prepare.TextFiles{Vectors: files}}).Frame)
+		if !slices.Equal(got, []string{"2024-01-09 A 1 2 3 4 5 0.1", "2024-01-11 3 2 3 4 5 -6"}) {
+			t.Errorf("%s gave %q", format, got)
+		}
+	}
+}
+
 func TestBadTextIsRefused(t *testing.T) {
 	for want, files := range map[string]prepare.TextFiles{
 		"a column named date":   {Text: lines(t, "headline,source", "Up we go,Wire")},
 		"data.text_column":      {Text: lines(t, "date,score", "2024-01-08,1")},
 		`did you mean "title"`:  {Text: lines(t, "date,title", "2024-01-08,Up"), TextColumn: "titel"},
 		`its nearest is "AA"`:   {Text: lines(t, "date,symbol,title", "2024-01-08,AA,Up")},
+		"is days later than":    {Text: lines(t, "date,available,title", "2024-01-08,2024-02-20,Up")},
 		"the close needs one":   {Text: lines(t, "date,title", "2024-01-08T10:00:00Z,Up"), ClosesAt: "16:00"},
 		"not a time and a zone": {ClosesAt: "16:00 Gotham"},
 		"there are no vectors":  {Vectors: lines(t, "date,CP,Return", "2024-01-08,1,2")},

@@ -28,6 +28,7 @@ func TestWords(t *testing.T) {
 		"Apple’s Q3 EPS: $1,234.50, up 5%!": "apples q# eps # up #",
 		"ＳＰＹ—Société Générale":              "spy société générale",
 		"株価上昇 now":                          "株 価 上 昇 now",
+		"กำไร":                              "ก ํ า ไ ร",
 		"?!":                                "",
 	} {
 		if got := strings.Join(corpus.Words(text), " "); got != want {

@@ -31,6 +31,9 @@ type Passage struct {
 	Common []int32  // the places in [Corpus.Common] of those that have one
 }
 
+// unspaced are the scripts that put no spaces between words.
+var unspaced = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
+
 // Words returns the words of a text in small letters. Every number is "#", since
 // prices and years would only tell the time. Scripts without spaces give a word for each character.
 func Words(text string) []string {
@@ -40,7 +43,7 @@ func Words(text string) []string {
 		switch {
 		case r == '\'' || r == '’':
 			continue
-		case r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana):
+		case r > unicode.MaxLatin1 && unicode.In(r, unspaced...):
 			spaced.WriteString(" " + string(r) + " ")
 		case unicode.IsLetter(r) || unicode.IsMark(r):
 			spaced.WriteRune(unicode.ToLower(r))
