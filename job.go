@@ -118,6 +118,10 @@ func (j *job) unlockedBy(ctx context.Context, plan func(context.Context, *market
 		err = fmt.Errorf("%w. Another %d bars, from %s, are locked as the holdout: a file needs about %.0f in all",
 			err, locked, j.data.Whole.Stamp.Format(cut.At), math.Ceil(float64(short.Need())/(1-j.study.Split.Holdout)))
 	}
+	if errors.Is(err, pipeline.ErrNoText) && j.data.Frame.Text != nil {
+		err = fmt.Errorf("%w: it all lies in those that are locked as the holdout. To study it, which spends the holdout for good, add --set split.holdout=0 %s",
+			err, pipeline.KeysForText(j.data.Frame))
+	}
 	return p, cut, err
 }
 

@@ -17,15 +17,6 @@ import (
 // WithoutText names the baseline that is the subject itself, kept from the text.
 const WithoutText = "without-text"
 
-// checkText refuses a study that names text, and has none on its bars.
-func checkText(s study.Study, f *market.Frame) error {
-	if !s.Data.Given() || f.Text != nil {
-		return nil
-	}
-	return fmt.Errorf("none of the text falls on the bars from %s to %s, and any later ones are locked as the holdout; give text of those dates, or lock fewer with split.holdout",
-		f.When(0), f.When(len(f.Times)-1))
-}
-
 // readerFor returns what gives the source features of f's text, or nil if it takes none.
 func (l *learned) readerFor(f *market.Frame) *text.Learner {
 	if f.Text == nil || !l.study.Text.Use || l.kind.isRule() {
@@ -68,29 +59,6 @@ func (c *contenders) withoutText(trials []study.Trial, subject contender) ([]con
 	baseline, err := c.subject(plain)
 	baseline.name = WithoutText
 	return []contender{baseline}, err
-}
-
-// textWarnings says if the subject cannot use the text, or has little of it where it is tested.
-func (p *Plan) textWarnings() []string {
-	f := p.Frame
-	switch {
-	case f.Text == nil || !p.Study.Text.Use:
-		return nil
-	case !p.subject.readsText():
-		return []string{"Only a model that learns can use text, so " + p.subject.name + " ran without. A model can filter a rule's trades with label.kind = meta."}
-	}
-	if share := Covered(f, p.Tested.From, p.Tested.To); share < 0.5 {
-		return []string{fmt.Sprintf("Only %.0f%% of the tested bars bring any text, which runs from %s to %s. "+
-			"Narrow the bars to it with data.from and data.to or, if items are rare, read each for longer with text.window.",
-			100*share, f.Stamp.Format(f.Text[0].Time), f.Stamp.Format(f.Text[len(f.Text)-1].Time))}
-	}
-	return nil
-}
-
-// Covered returns the share of a half-open range of bars on which some item became known.
-func Covered(f *market.Frame, from, to int) float64 {
-	times := slices.CompactFunc(slices.Clone(f.Text.Between(f.Times[from], f.Times[to-1])), func(a, b market.Item) bool { return a.Time == b.Time })
-	return float64(len(times)) / float64(to-from)
 }
 
 // unwrapped returns the model that trades, and the rows as that sees them.

@@ -38,6 +38,8 @@ func textNotes(t *result.Text) []note {
 	}
 	if terms != nil {
 		text += " The last fit leaned on " + some(terms, mostTerms) + "; some will be luck."
+	} else if t.Words {
+		text += " No word stood out from chance in the last fit."
 	}
 	return []note{{"Text", text}}
 }

@@ -6,6 +6,7 @@ type Text struct {
 	Covered Number `json:"covered"` // the share of the tested bars that brought one
 	// Margin is the subject's Sharpe ratio less that of the same study without the text.
 	Margin Estimate `json:"margin"`
+	Words  bool     `json:"words"` // it had some, and not only vectors
 	// Terms are those that the last text network leaned on most.
 	Terms []Term `json:"terms"`
 }

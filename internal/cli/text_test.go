@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -45,7 +46,12 @@ func TestTheTextRecipeFindsPlantedWords(t *testing.T) {
 	mentions(t, refusal, "reads text")
 	_, refusal = exits(t, 1, "predict prices.csv --model out")
 	mentions(t, refusal, "data.text")
-	exits(t, 0, "predict prices.csv --model out --set data.text=headlines.csv --set data.closes_at=16:00")
+	// The model remembers when the bars close, or it would read each item a bar late.
+	saved := jsonOf[result.Prediction](t, 0, "predict prices.csv --model out --set data.text=headlines.csv")
+	told := jsonOf[result.Prediction](t, 0, "predict prices.csv --model out --set data.text=headlines.csv --set data.closes_at=16:00")
+	if saved.Signals[0] != told.Signals[0] || !slices.Equal(saved.Warnings, told.Warnings) {
+		t.Errorf("%+v, against %+v when told the close", saved, told)
+	}
 	trained, _ := exits(t, 0, "train"+withText)
 	mentions(t, trained, "without-text")
 }
@@ -68,6 +74,29 @@ func TestTheHoldoutHidesText(t *testing.T) {
 		t.Errorf("%+v", opened.Holdout)
 	}
 	exits(t, 3, "holdout prices.csv --set model.kind=ridge")
+}
+
+func TestAShortTextIsToldWhichKeysSuitIt(t *testing.T) {
+	const quick = "run" + withText + " --set verdict.surrogates=0 "
+	for _, c := range []struct {
+		from, to float64 // shares of the headlines
+		status   int
+	}{{0.6, 0.8, 0}, {0.91, 1, 1}} {
+		plantWords(t)
+		lines := strings.SplitAfter(mustRead(t, "headlines.csv"), "\n")
+		mustWrite(t, "headlines.csv", lines[0]+strings.Join(lines[int(c.from*float64(len(lines))):int(c.to*float64(len(lines)))], ""))
+		stdout, stderr := exits(t, c.status, quick)
+		keys := regexp.MustCompile(`--set\s+\S+=\S+`).FindAllString(stdout+stderr, -1)
+		if r := resultOf(t, quick+strings.Join(keys, " ")); r.Text.Covered != 1 {
+			t.Errorf("with %q the text covers %v", keys, r.Text.Covered)
+		}
+	}
+}
+
+func TestWordsThatSayNothingAreReportedSo(t *testing.T) {
+	plantWords(t)
+	stdout, _ := exits(t, 0, "run"+withText+" --set verdict.surrogates=0 --set data.closes_at=15:30 --set text.luck=0.001")
+	mentions(t, stdout, "No word stood out")
 }
 
 func TestTextPassesTheAuditAndReplaysOnPaper(t *testing.T) {

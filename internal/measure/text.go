@@ -14,7 +14,7 @@ func (y Yardstick) text(r *result.Result, f *market.Frame, tested split.Range, o
 	const mostTerms, tooHigh = 20, 0.25 // the limit that the audit holds a column to
 	r.Text = &result.Text{
 		Items: len(f.Text), Covered: result.Number(pipeline.Covered(f, tested.From, tested.To)),
-		Margin: y.Margin(out.Strategies[0].Returns, plain.Returns), Terms: []result.Term{},
+		Margin: y.Margin(out.Strategies[0].Returns, plain.Returns), Words: f.Text.HasWords(), Terms: []result.Term{},
 	}
 	if reader := out.Model.Text; reader != nil {
 		leanings := reader.Leanings()
