@@ -104,6 +104,9 @@ func summariseSurface(r *result.Surface) summary {
 	if len(c.AtEdge) > 0 {
 		s.Mood, s.Sentence = unsure, s.Sentence+" It stopped at the edge of the box in "+strings.Join(c.AtEdge, ", ")+"."
 	}
+	if c.Poor() {
+		s.Headline, s.Mood = "Poor fit", bad
+	}
 	return s
 }
 

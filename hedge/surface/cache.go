@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
@@ -19,7 +20,7 @@ const Format = 1
 func Load(ctx context.Context, dir string, seed int64, threads int) (s *Surface, warnings []string, err error) {
 	path := filepath.Join(dir, fmt.Sprintf("heston-v%d-seed%d.json", Format, seed))
 	if text, err := os.ReadFile(path); err == nil && json.Unmarshal(text, &s) == nil &&
-		s != nil && s.Format == Format && s.Seed == seed && len(s.Weights) == spec.Params() {
+		s != nil && s.Format == Format && s.Seed == seed && len(s.Weights) == spec.Params() && s.Checksum == s.checksum() {
 		return s, nil, nil
 	}
 	if s, err = Train(ctx, seed, threads); err != nil {
@@ -32,4 +33,9 @@ func Load(ctx context.Context, dir string, seed int64, threads int) (s *Surface,
 		warnings = []string{fmt.Sprintf("The network could not be kept (%v), so it will be trained again; set ASSAY_HOME to a folder that you can write to.", err)}
 	}
 	return s, warnings, nil
+}
+
+// checksum tells a changed digit, which leaves the file well formed.
+func (s *Surface) checksum() uint32 {
+	return crc32.ChecksumIEEE(fmt.Append(nil, s.Accuracy, s.Weights))
 }

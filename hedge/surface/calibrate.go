@@ -85,6 +85,9 @@ func (s *Surface) Calibrate(ctx context.Context, quotes []Quote, threads int) (c
 	return c, c.warnings(), nil
 }
 
+// Poor reports whether the model misses the quotes by too much to stand for them.
+func (c *Calibration) Poor() bool { return !(c.RMS <= 2) }
+
 func (c *Calibration) inside() (quotes []Quote) {
 	for _, q := range c.Quotes {
 		if !q.Outside {
@@ -143,7 +146,7 @@ func (c *Calibration) warnings() (list []string) {
 	if inside := c.inside(); !slices.ContainsFunc(inside, func(q Quote) bool { return q.Years != inside[0].Years }) {
 		list = append(list, "The quotes have one maturity, which cannot tell v0, kappa and theta apart; other values fit as well.")
 	}
-	if c.RMS > 2 {
+	if c.Poor() {
 		list = append(list, fmt.Sprintf("The fit misses by %.1f volatility points. Check the spot, the rate and the maturities' unit; if they are right, Heston does not describe these quotes.", c.RMS))
 	}
 	return list

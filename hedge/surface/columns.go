@@ -2,7 +2,6 @@ package surface
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -25,16 +24,15 @@ var headings = map[string][]string{
 	"days":      {"days", "dte", "daystoexpiry", "daystoexpiration", "daystomaturity", "maturitydays", "expirydays"},
 	"expiry": {
 		"maturity", "t", "tau", "ttm", "tenor", "term", "timetomaturity", "timetoexpiry", "expiry", "expiration", "expirydate", "expirationdate",
-		"expiredate", "maturitydate", "exdate",
+		"expiredate", "maturitydate", "expdate", "exp", "expires", "exdate",
 	},
 	"date":     {"date", "quotedate", "asof", "asofdate", "tradedate", "valuationdate", "datadate"},
-	"iv":       {"iv", "impliedvol", "impliedvolatility", "implvolatility", "implvol", "implied", "ivol", "midiv", "markiv", "marketiv", "vol", "volatility", "sigma"},
-	"price":    {"mid", "midprice", "price", "optionprice", "marketprice", "premium", "mark", "settle", "last", "lastprice", "close"},
+	"iv":       {"iv", "impliedvol", "impliedvolatility", "implvolatility", "implvol", "implied", "ivol", "midiv", "ivmid", "markiv", "marketiv", "vol", "volatility", "sigma"},
+	"price":    {"mid", "midprice", "price", "optionprice", "marketprice", "premium", "mark", "settle", "last", "lastprice", "lastsale", "close"},
 	"bid":      {"bid", "bestbid", "bidprice"},
 	"ask":      {"ask", "offer", "bestask", "bestoffer", "askprice"},
-	"call":     {"call", "callprice", "calls"},
-	"put":      {"put", "putprice", "puts"},
 	"type":     {"type", "optiontype", "cp", "cpflag", "callput", "putcall", "right", "kind", "option"},
+	"contract": {"contractsymbol", "contractname", "contract", "optionsymbol", "symbol"},
 	"spot":     {"spot", "spotprice", "underlyingprice", "underlyinglast", "stockprice", "underlying", "s", "s0"},
 	"forward":  {"forward", "forwardprice", "fwd", "f"},
 	"rate":     {"rate", "r", "riskfreerate", "interestrate"},
@@ -42,8 +40,10 @@ var headings = map[string][]string{
 }
 
 // plain spells "Implied Vol (%)" as impliedvol.
-func plain(heading string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(heading), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "")
+func plain(heading string) string { return strings.Join(words(heading), "") }
+
+func words(heading string) []string {
+	return strings.FieldsFunc(strings.ToLower(heading), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 func known(heading string) bool {
@@ -96,16 +96,8 @@ func (s *sheet) column(role string, kinds ...table.Kind) *table.Column {
 
 func (s *sheet) check(c *table.Column) {
 	if c.Doubt != nil {
-		s.fail("column %q: %w", c.Name, advise(c.Doubt))
+		s.fail("column %q: %w", c.Name, table.Advise(c.Doubt))
 	}
-}
-
-// advise names the key that settles an ambiguity.
-func advise(err error) error {
-	if a, ok := errors.AsType[*table.Ambiguity](err); ok {
-		return fmt.Errorf("%w; set data.%s to one of %q", err, a.Option, a.Choices)
-	}
-	return err
 }
 
 func (s *sheet) numbers(role string) []float64 {
@@ -163,9 +155,8 @@ func (s *sheet) years(date string) []float64 {
 	if c.Kind == table.Time || len(sorted) > 0 && sorted[0] > 20_000 && c.AsTime() != nil {
 		return s.until(c.AsTime(), dates, date)
 	}
-	whole := !slices.ContainsFunc(sorted, func(v float64) bool { return v != math.Floor(v) })
 	switch {
-	case len(sorted) == 0 || sorted[len(sorted)-1] <= 5 || !whole && sorted[0] < 1:
+	case len(sorted) == 0 || sorted[len(sorted)-1] <= 5 || !whole(sorted) && sorted[0] < 1:
 		s.notes = append(s.notes, c.Name+" was read as years.")
 		return c.Numbers
 	case sorted[len(sorted)-1] > 120 || sorted[0] >= 7 && sorted[len(sorted)-1] >= 60:

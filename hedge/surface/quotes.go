@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/assay/assay/hedge/pricing"
 	"github.com/assay/assay/internal/setting"
@@ -43,7 +42,7 @@ func Read(ctx context.Context, source Source) (quotes []Quote, notes, warnings [
 	}
 	tables, err := table.Open(ctx, source.Path, table.Options{Table: source.Table, DateOrder: source.DateOrder, Decimal: source.Decimal, Known: known})
 	if err != nil {
-		return nil, nil, nil, advise(err)
+		return nil, nil, nil, table.Advise(err)
 	}
 	for _, t := range tables {
 		if len(quotes)+t.Rows > MaxQuotes {
@@ -70,9 +69,10 @@ type reader struct {
 }
 
 func (r *reader) read() error {
-	years := r.years(r.source.Date)
-	if r.readTerms(years != nil && r.column("iv", table.Number) == nil); r.fault == nil && years != nil {
-		r.readList(years)
+	r.unpackContracts()
+	years, offers := r.years(r.source.Date), r.offers()
+	if r.readTerms(years != nil && offers != nil && offers[0].price); r.fault == nil && years != nil {
+		r.readList(years, offers)
 	} else if r.fault == nil {
 		r.readGrid()
 	}
@@ -159,59 +159,51 @@ func (r *reader) readGrid() {
 
 const largestVolatility = 3
 
-// readList reads a quote from each row: a volatility if there is one, or else a price.
-func (r *reader) readList(years []float64) {
-	if c := r.column("iv", table.Number); c != nil {
-		for row, volatility := range r.fractions(c, largestVolatility) {
-			r.addVolatility(row, years[row], volatility)
-		}
-		return
-	}
-	calls, puts := r.numbers("call"), r.numbers("put")
-	if calls != nil || puts != nil {
-		for row := range years {
-			// The one that is out of the money says more of the volatility.
-			if puts != nil && (calls == nil || puts[row] < calls[row] || math.IsNaN(calls[row])) {
-				r.addPrice(row, years[row], puts[row], true)
-			} else {
-				r.addPrice(row, years[row], calls[row], false)
-			}
-		}
-		return
-	}
-	prices, types := r.prices(), r.column("type", table.Text)
-	if prices == nil {
+// readList reads a quote from each option. Of a call and a put on the same terms it takes the one out of the
+// money: the other's time value is lost in its spread, and may include the right to exercise early.
+func (r *reader) readList(years []float64, offers []offer) {
+	if offers == nil {
 		r.lacks("the quotes", "iv, price, or bid and ask")
-	} else if types == nil {
-		r.warnings = append(r.warnings, "No column named type says call or put, so the prices were read as calls'.")
+		return
 	}
-	for row, price := range prices {
-		kind := "call"
-		if types != nil {
-			kind = strings.TrimSuffix(plain(word(types, row)), "s")
+	if offers[0].price && r.column("type", table.Text) == nil && offers[0].kind == "" {
+		r.assumeCalls(years, offers)
+	}
+	type terms struct{ strike, years float64 }
+	of := func(o offer) terms { return terms{r.strikes[o.row], years[o.row]} }
+	inMoney := func(o offer) bool { return r.strikes[o.row] < r.forward(o.row, years[o.row]) == (o.kind == "call") }
+	typed := func(o offer) bool { return o.kind == "call" || o.kind == "put" }
+	better := map[terms]offer{}
+	for _, o := range offers {
+		if kept, ok := better[of(o)]; typed(o) && (!ok || math.IsNaN(kept.value) || !math.IsNaN(o.value) && !inMoney(o)) {
+			better[of(o)] = o
 		}
-		switch kind {
-		case "call", "c", "put", "p":
-			r.addPrice(row, years[row], price, kind[0] == 'p')
+	}
+	for _, o := range offers {
+		switch kept, ok := better[of(o)]; {
+		case ok && typed(o) && o.kind != kept.kind:
+		case !o.price:
+			r.addVolatility(o.row, years[o.row], o.value)
+		case typed(o):
+			r.addPrice(o.row, years[o.row], o.value, o.kind == "put")
 		default:
-			r.skip(row, "is neither a call nor a put")
+			r.skip(o.row, "is neither a call nor a put")
 		}
 	}
 }
 
-// prices prefers the middle of the bid and the ask to a last trade, which may be stale.
-func (r *reader) prices() []float64 {
-	bids, asks := r.numbers("bid"), r.numbers("ask")
-	if bids == nil || asks == nil {
-		return r.numbers("price")
-	}
-	prices := r.filled(math.NaN())
-	for row, bid := range bids {
-		if bid > 0 && asks[row] >= bid {
-			prices[row] = (bid + asks[row]) / 2
+// assumeCalls takes prices of no stated type for calls', unless many are far below what a call would pay at once.
+func (r *reader) assumeCalls(years []float64, offers []offer) {
+	cheap := 0
+	for i, o := range offers {
+		if offers[i].kind = "call"; o.value > 0 && o.value < (r.forward(o.row, years[o.row])-r.strikes[o.row])/2 {
+			cheap++
 		}
 	}
-	return prices
+	if 10*cheap > len(offers) {
+		r.fail("the prices cannot all be calls'; add a column named type that says call or put, and check the spot")
+	}
+	r.warnings = append(r.warnings, "No column named type says call or put, so the prices were read as calls'.")
 }
 
 func (r *reader) skip(row int, why string) {

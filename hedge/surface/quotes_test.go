@@ -42,6 +42,13 @@ func TestQuotesAsPeopleSaveThem(t *testing.T) {
 		"prices":      {"type,strike,days,price\nPut,90,73,0.854506\nC,110,365,5.602487\n", given},
 		"in money":    {"cp,strike,days,last,bid,ask\ncall,90,73,1,11.550221,11.550221\nput,110,365,1,11.232740,11.232740\n", given},
 		"both sides":  {"strike,days,call,put\n90,73,11.550221,0.854506\n110,365,5.602487,\n", given},
+		"volume":      {"type,strike,days,bid,ask,vol\nP,90,73,0.754506,0.954506,14\nC,110,365,5.602487,5.602487,30\n", given},
+		// From here on, the option in the money has a price that is far off.
+		"twins":       {"type,strike,days,mid\nC,90,73,13\nP,90,73,0.854506\nC,110,365,5.602487\nP,110,365,13\n", given},
+		"prefixed":    {"DTE,Call Bid,Call Ask,Strike,P_BID,P_ASK\n73,12,14,90,0.854506,0.854506\n365,5.602487,5.602487,110,12,14\n", given},
+		"mirrored":    {"Exp Date,Bid,Ask,Vol,Strike,Bid,Ask,Vol\n2023-03-16,12,14,5,90,0.854506,0.854506,7\n2024-01-02,5.602487,5.602487,9,110,12,14,8\n", dated},
+		"mirrored iv": {"days,IV,Strike,IV\n73,40%,90,25%\n365,20%,110,40%\n", given},
+		"contracts":   {"contractSymbol,strike,impliedVolatility\nX230316C00090000,90,0.4\nX230316P00090000,90,0.25\nX240102C00110000,110,0.2\n", dated},
 	} {
 		quotes, warnings, err := read(t, c.text, c.source)
 		if err != nil || warnings != "" || len(quotes) != 2 {
@@ -55,7 +62,7 @@ func TestQuotesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestUnusableRowsAreCounted(t *testing.T) {
-	quotes, warnings, err := read(t, "type,strike,days,price\ncall,100,30,2\ncall,80,30,19\n,100,30,2\nput,100,0,2\nput,100,30,\n", surface.Source{Spot: 100})
+	quotes, warnings, err := read(t, "type,strike,days,price\ncall,100,30,2\ncall,80,30,19\n,100,30,2\nput,100,0,2\nput,95,30,\n", surface.Source{Spot: 100})
 	if err != nil || len(quotes) != 1 || !strings.Contains(warnings, "4 of the 5 quotes: the first, at line 3, has a price that no volatility gives") {
 		t.Errorf("%v, %q, %v", quotes, warnings, err)
 	}
@@ -70,6 +77,7 @@ func TestWhatATableLeavesOpenIsNamed(t *testing.T) {
 		"moneyness,days,price\n0.9,30,11\n":                                              "prices need",
 		"strike,spot,expiry,iv\n90,100,2024-01-19,0.2\n":                                 "--date",
 		"strike,spot,maturity,iv\n90,100,3,0.2\n90,100,24,0.2\n":                         "years, months or days",
+		"strike,spot,days,price\n90,100,30,0.5\n110,100,30,10.4\n":                       "cannot all be calls",
 		"strike,spot,days,iv\n90,100,-3,0.2\n":                                           "has expired",
 		"date,strike,spot,days,iv\n2024-01-02,90,100,30,0.2\n2024-01-03,90,100,29,0.2\n": "line 3 was quoted on another day",
 		"date,strike,spot,expiry,iv\n01/02/2024,90,100,03/04/2024,0.2\n":                 "data.date_order",

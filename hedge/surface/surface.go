@@ -20,6 +20,7 @@ type Surface struct {
 	Seed     int64     `json:"seed"`
 	Accuracy Accuracy  `json:"accuracy"`
 	Weights  []float32 `json:"weights"`
+	Checksum uint32    `json:"checksum"`
 }
 
 // Accuracy is the error against the Fourier pricer, in volatility points, on
@@ -72,6 +73,7 @@ func Train(ctx context.Context, seed int64, threads int) (*Surface, error) {
 	}
 	slices.Sort(misses)
 	s.Accuracy = Accuracy{len(misses), rms(misses), misses[len(misses)*99/100], misses[len(misses)-1]}
+	s.Checksum = s.checksum()
 	return s, nil
 }
 

@@ -131,9 +131,10 @@ func TestOnlyAWholeFileOfThisFormatIsReused(t *testing.T) {
 	if s, err := load(encode(kept)); err != nil || !reflect.DeepEqual(*s, kept) {
 		t.Errorf("it came back changed: %v", err)
 	}
-	later, short := kept, kept
+	later, short, changed := kept, kept, kept
+	changed.Weights = slices.Concat([]float32{7}, kept.Weights[1:])
 	later.Format, short.Weights = Format+1, kept.Weights[1:]
-	for i, text := range [][]byte{encode(later), encode(short), encode(kept)[:500], []byte("null"), nil} {
+	for i, text := range [][]byte{encode(later), encode(short), encode(changed), encode(kept)[:500], []byte("null"), nil} {
 		if _, err := load(text); err == nil {
 			t.Errorf("file %d was used", i)
 		}

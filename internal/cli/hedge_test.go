@@ -62,7 +62,8 @@ func TestTheSurfaceIsKeptAndCalibrates(t *testing.T) {
 	out, _ := exits(t, 0, "hedge surface")
 	mentions(t, out, "kappa", "volatility points")
 	kept := filepath.Join(os.Getenv("ASSAY_HOME"), "surfaces", "heston-v1-seed1.json")
-	mustWrite(t, kept, strings.Replace(mustRead(t, kept), `"points":`, `"points":77`, 1)) // a mark that training would erase
+	marked := mustRead(t, kept) + "\n\n" // which training would erase
+	mustWrite(t, kept, marked)
 
 	market, quotes := pricing.Heston{V0: 0.04, Kappa: 2, Theta: 0.06, Xi: 0.5, Rho: -0.7}, "strike,years,iv\n"
 	for _, years := range []float64{0.1, 0.5, 2} {
@@ -74,10 +75,14 @@ func TestTheSurfaceIsKeptAndCalibrates(t *testing.T) {
 	mustWrite(t, "<b>.csv", quotes)
 	r := decoded[result.Surface](t, 0, "hedge surface <b>.csv --spot 50 --rate 0.03 --out o")
 	near.Equal(t, "rho", r.Calibration.Rho, -0.7, 0.03)
-	if r.Calibration.RMS > 0.1 || r.Accuracy.Points < 7_700_000 {
+	if r.Calibration.RMS > 0.1 || mustRead(t, kept) != marked {
 		t.Errorf("%v points off, by %+v", r.Calibration.RMS, r.Accuracy)
 	}
 	mentions(t, mustRead(t, "o/report.html"), "&lt;b&gt;.csv", "730 days")
 	_, errs := exits(t, 1, "hedge surface <b>.csv")
 	mentions(t, errs, "--spot")
+
+	mustWrite(t, "zigzag.csv", "moneyness,days,iv\n0.9,90,0.2\n0.95,90,0.5\n1,90,0.2\n1.05,90,0.5\n1.1,90,0.2\n1,180,0.3\n")
+	out, _ = exits(t, 0, "hedge surface zigzag.csv")
+	mentions(t, out, "POOR FIT")
 }
