@@ -2,19 +2,14 @@ package hedge
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/assay/assay/internal/parallel"
-	"github.com/assay/assay/nn"
 	"github.com/assay/assay/stats"
 )
 
 var names = [...]string{"network", "none", "delta", "band"}
-
-// runaway is a mean distance from delta, in shares, that no sane hedge has.
-const runaway = 100
 
 // An outcome is what one strategy made and paid on each of some paths.
 type outcome struct{ profits, costs []float64 }
@@ -27,7 +22,11 @@ func (c *contest) test(ctx context.Context, r *Result, seed seed, threads int) e
 	if err := parallel.For(ctx, threads, groups, func(g int) error {
 		random := seed.stream(forTest, g)
 		paths := c.world.test(random).draw(groupSize(c.TestPaths, g), steps, random)
-		guides, learned := c.book.guides(paths), c.policy.hold(paths)
+		learned, err := c.policy.hold(paths)
+		if err != nil {
+			return err
+		}
+		guides := c.book.guides(paths)
 		for i, held := range [len(names)][]float32{learned, make([]float32, len(guides)), deltaHedge.hold(guides, steps), c.band.hold(guides, steps)} {
 			outcomes[i][g].profits, outcomes[i][g].costs = c.book.settleAll(paths, held)
 		}
@@ -38,9 +37,7 @@ func (c *contest) test(ctx context.Context, r *Result, seed seed, threads int) e
 	}); err != nil {
 		return err
 	}
-	if r.DeltaGap = stats.Mean(gaps[:]); !(r.DeltaGap < runaway) {
-		return fmt.Errorf("%w: the network's holdings ran away on fresh paths; raise hedge.paths or hedge.epochs, or lower hedge.steps", nn.ErrDiverged)
-	}
+	r.DeltaGap = stats.Mean(gaps[:])
 
 	var byGroup [len(names)][groups]Figures
 	var all [len(names)]outcome

@@ -49,13 +49,12 @@ func resampled(s Settings, f *market.Frame) (world, error) {
 		return world{}, errors.New("the price hardly moves, in the earlier bars or the later, so there is nothing to hedge")
 	}
 	w := world{Market: Market{Kind: "bars", Steps: steps, Years: float64(steps) / stepsPerYear, Volatility: b.Training.Volatility, Bars: b}}
-	stepSD := stats.SD(early)
-	w.timeValue, w.training = w.black, blocks(early, s.Block, stepSD)
+	w.timeValue, w.training = w.black, blocks(early, s.Block, w.stepSD())
 	// Each group has a history of its own, so the standard errors know how short the real one is.
 	w.test = func(random *rand.Rand) source {
 		other := make([]float64, len(late))
 		resample(late, 2*s.Block, len(other), random, func(t int, g float64) { other[t] = g })
-		return blocks(driftless(other), s.Block, stepSD)
+		return blocks(driftless(other), s.Block, w.stepSD())
 	}
 	return w, nil
 }

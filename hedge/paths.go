@@ -50,11 +50,13 @@ func simulated(s Settings) world {
 		w.Heston, w.stochastic, w.training = &h, true, heston(h, w.Years, w.Steps)
 		w.timeValue = func(k float64) float64 { return h.TimeValues(w.Years, []float64{k})[0] }
 	} else {
-		w.training, w.timeValue = brownian(s.Volatility*math.Sqrt(w.Years/float64(w.Steps))), w.black
+		w.training, w.timeValue = brownian(w.stepSD()), w.black
 	}
 	w.test = func(*rand.Rand) source { return w.training }
 	return w
 }
+
+func (m Market) stepSD() float64 { return m.Volatility * math.Sqrt(m.Years/float64(m.Steps)) }
 
 func (m Market) black(k float64) float64 { return pricing.Black(k, m.usualSD()) }
 

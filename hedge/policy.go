@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"sync"
 
 	"github.com/assay/assay/internal/gauge"
 	"github.com/assay/assay/internal/setting"
@@ -12,33 +11,35 @@ import (
 )
 
 // A policy is a network that decides each trade from the moneyness, the time
-// left, the volatility if that varies, and the shares held. It is never shown delta.
+// left, the volatility if that varies, and the shares held. Delta is not among its inputs.
 type policy struct {
 	book
 	world   world
 	step    nn.Spec
 	weights []float32
-
-	mu      sync.Mutex
-	network *nn.Network
 }
 
 // batch is large enough to hold several paths beyond CVaR's quantile.
 func (s Settings) batch() int { return max(256, int(6/(1-s.Level))) }
 
 // learn minimises the risk of the final profit, through all the steps of each path.
-func learn(ctx context.Context, s Settings, b book, w world, paths []path, random *rand.Rand) (_ *policy, err error) {
+func learn(ctx context.Context, s Settings, b book, w world, paths []path, random *rand.Rand) (*policy, error) {
 	p := &policy{book: b, world: w, step: nn.Spec{Inputs: 3, Hidden: s.Hidden, Activation: nn.ReLU}}
 	if w.stochastic {
 		p.step.Inputs++
 	}
-	if p.network, err = (nn.Unrolled{Step: p.step, Steps: w.Steps, Objective: p.objective(s.risk(), paths)}).New(s.batch()); err != nil {
+	objective := p.objective(s.risk(), paths)
+	if w.Bars != nil {
+		objective = tethered(objective, textbook(s, b, w, random).hold(b.guides(paths), w.Steps))
+	}
+	network, err := nn.Unrolled{Step: p.step, Steps: w.Steps, Objective: objective}.New(s.batch())
+	if err != nil {
 		return nil, setting.Errorf("hedge.hidden", "it is too large for %d steps; lower either", w.Steps)
 	}
 	p.weights = p.step.Init(random)
 	ctx, end := gauge.Stage(ctx, "Learning to hedge", float64(s.Epochs))
 	defer end()
-	_, err = p.network.Train(ctx, p.weights, p.table(paths), nn.Options{
+	_, err = network.Train(ctx, p.weights, p.table(network, paths), nn.Options{
 		Optimizer: nn.Adam{Rate: 0.02}, Schedule: nn.Schedule{WarmUp: float64(s.Epochs) / 20, Cosine: true},
 		Epochs: s.Epochs, Clip: 1, Seed: random.Uint64(),
 		Observer: func(int, nn.Epoch, []float32) { gauge.Add(ctx, 1) },
@@ -84,8 +85,8 @@ func (p *policy) observe(inputs []float32, t int, price, sd float32) []float32 {
 	return inputs
 }
 
-func (p *policy) table(paths []path) *nn.Table {
-	return p.network.NewTable(len(paths), func(i int, inputs []float32) (id, weight float32) {
+func (p *policy) table(network *nn.Network, paths []path) *nn.Table {
+	return network.NewTable(len(paths), func(i int, inputs []float32) (id, weight float32) {
 		inputs = inputs[:0]
 		for t, sd := range paths[i].sds {
 			inputs = p.observe(inputs, t, paths[i].prices[t], sd)
@@ -95,20 +96,42 @@ func (p *policy) table(paths []path) *nn.Table {
 }
 
 // hold returns the shares held at each step of each path in turn.
-func (p *policy) hold(paths []path) []float32 {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.network.Predict(p.weights, p.table(paths))
-}
-
-// trades returns what it would buy at step t from each of those holdings.
-func (p *policy) trades(t int, price, sd float32, holdings []float32) ([]float32, error) {
-	network, err := nn.New(p.step, len(holdings), 1)
+func (p *policy) hold(paths []path) ([]float32, error) {
+	network, err := p.trader()
 	if err != nil {
 		return nil, err
 	}
-	return network.Predict(p.weights, network.NewTable(len(holdings), func(i int, inputs []float32) (_, _ float32) {
+	steps := p.world.Steps
+	held, now := make([]float32, len(paths)*steps), make([]float32, len(paths))
+	for t := range steps {
+		now = p.trade(network, t, now, func(i int) (price, sd float32) { return paths[i].prices[t], paths[i].sds[t] })
+		for i, shares := range now {
+			held[i*steps+t] = shares
+		}
+	}
+	return held, nil
+}
+
+// trader returns a network for trade.
+func (p *policy) trader() (*nn.Network, error) { return nn.New(p.step, 256, 1) }
+
+// slack is how far, in shares, a holding may lie outside the range of delta.
+// Each holding feeds the next, so in a state that training never met it could otherwise grow without end.
+const slack = 0.25
+
+// trade returns what each holding becomes at step t, in the market that it meets.
+func (p *policy) trade(network *nn.Network, t int, holdings []float32, meets func(i int) (price, sd float32)) []float32 {
+	after := network.Predict(p.weights, network.NewTable(len(holdings), func(i int, inputs []float32) (_, _ float32) {
+		price, sd := meets(i)
 		inputs[len(p.observe(inputs[:0], t, price, sd))] = holdings[i]
 		return 0, 1
-	})), nil
+	}))
+	var least float32
+	if p.put {
+		least = -1
+	}
+	for i, before := range holdings {
+		after[i] = min(max(before+after[i], least-slack), least+1+slack)
+	}
+	return after
 }

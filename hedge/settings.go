@@ -46,8 +46,8 @@ func Defaults() Settings {
 	}
 }
 
-// maxCells bounds paths times steps, which keeps a run under a gigabyte.
-const maxCells = 30_000_000
+// maxCells bounds paths times steps, which keeps a run to about a gigabyte. The default paths fit at any number of steps.
+const maxCells = 36_500_000
 
 // Validate reports the first key that is wrong.
 func (s Settings) Validate() error {

@@ -29,6 +29,10 @@ func (c *contest) slice(t int) (Slice, error) {
 	done := float64(t) / float64(w.Steps)
 	sd, reach := float32(w.usualSD()*math.Sqrt(1-done)), deviations*w.usualSD()*math.Sqrt(max(done, 0.1))
 	s := Slice{DaysLeft: 365 * w.Years * (1 - done)}
+	network, err := c.policy.trader()
+	if err != nil {
+		return s, err
+	}
 	for i := range points {
 		price := float32(math.Exp(reach * (2*float64(i)/(points-1) - 1)))
 		g := c.book.guide(price, sd)
@@ -39,11 +43,7 @@ func (c *contest) slice(t int) (Slice, error) {
 		for k := range holdings {
 			holdings[k] = g.delta - 1 + 0.005*float32(k)
 		}
-		trades, err := c.policy.trades(t, price, sd, holdings)
-		if err != nil {
-			return s, err
-		}
-		s.Network.add(idleRange(holdings, trades))
+		s.Network.add(idleRange(holdings, c.policy.trade(network, t, holdings, func(int) (_, _ float32) { return price, sd })))
 	}
 	return s, nil
 }
@@ -53,10 +53,10 @@ func (e *Edges) add(low, high float32) {
 }
 
 // idleRange returns the unbroken range of holdings, round that with the least trade, that are all but left alone.
-func idleRange(holdings, trades []float32) (low, high float32) {
-	size := func(k int) float32 { return max(trades[k], -trades[k]) }
+func idleRange(holdings, after []float32) (low, high float32) {
+	size := func(k int) float32 { return max(after[k]-holdings[k], holdings[k]-after[k]) }
 	first := 0
-	for k := range trades {
+	for k := range after {
 		if size(k) < size(first) {
 			first = k
 		}
@@ -65,7 +65,7 @@ func idleRange(holdings, trades []float32) (low, high float32) {
 	for first > 0 && size(first-1) < Idle {
 		first--
 	}
-	for last+1 < len(trades) && size(last+1) < Idle {
+	for last+1 < len(after) && size(last+1) < Idle {
 		last++
 	}
 	return holdings[first], holdings[last]

@@ -61,7 +61,7 @@ func hedgeNotes(h *result.Hedge) []note {
 			return fmt.Sprintf("%s to %s (%s, %s volatility)", p.From, p.To, Plural(p.Returns, "return"), share(p.Volatility))
 		}
 		market = fmt.Sprintf("%s, without its drift, resampled in blocks of %s.", m.Bars.Symbol, Plural(m.Bars.Block, "step"))
-		paths = fmt.Sprintf("Trained on %s from %s; tested on %s from %s. The standard errors allow for how few returns there are.",
+		paths = fmt.Sprintf("Trained on %s from %s; tested on %s from %s. So few returns widen the standard errors, and the network is trained to stay near a textbook band.",
 			Count(h.Paths), period(m.Bars.Training), Count(h.TestPaths), period(m.Bars.Test))
 	}
 	notes := []note{{"Market", market}, {"Paths", paths}, {"Premium", "Sold for " + money(h, h.Premium) + ", its " + model + " price."}}
