@@ -36,7 +36,7 @@ func Train(ctx context.Context, s study.Study, o Options) (*result.Training, err
 		return trainBook(ctx, s, o)
 	}
 	r, err := withLedger(ctx, s, o, (*job).train)
-	if _, unread := errors.AsType[notBars](err); unread && !errors.Is(err, fs.ErrNotExist) {
+	if _, unread := errors.AsType[notBars](err); unread && !errors.Is(err, fs.ErrNotExist) && !s.Data.Given() {
 		err = fmt.Errorf("%w\nIf this is a ready-made table of features, name the column to predict with --label", err)
 	}
 	return r, err

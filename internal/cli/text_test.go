@@ -54,6 +54,10 @@ func TestTheTextRecipeFindsPlantedWords(t *testing.T) {
 	}
 	trained, _ := exits(t, 0, "train"+withText)
 	mentions(t, trained, "without-text")
+	mustWrite(t, "headlines.csv", "")
+	if _, refusal = exits(t, 1, "train"+withText); strings.Contains(refusal, "--label") {
+		t.Errorf("a fault in the text was blamed on the prices: %s", refusal)
+	}
 }
 
 func TestTheHoldoutHidesText(t *testing.T) {

@@ -124,9 +124,6 @@ func (d *Data) clockFor(t *load.Dispatches, source timeline, closesAt string) (c
 		c.known, c.rule = func(row load.Dispatch) market.Time { return row.Clock - row.Offset + furthestZone }, "14 hours after its stamp"
 		c.doubt = "only one of this file and the bars has a time zone, so each item is held back 14 hours; name the other's in data.closes_at, such as '16:00 America/New_York'"
 	}
-	if source.sessions != nil && c.doubt == "" && onTheSameHour(t.Rows) {
-		c.doubt = "most items are stamped on the same hour, as feeds do that know only the date; if so they are read too early, so remove the time of day"
-	}
 	return c, nil
 }
 

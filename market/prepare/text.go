@@ -162,6 +162,9 @@ func (d *Data) post(t *load.Dispatches, source timeline, closesAt string) (posti
 	if clock.doubt != "" {
 		d.Warnings = append(d.Warnings, t.Source.Path+": "+clock.doubt)
 	}
+	if source.sessions != nil && onTheSameHour(t.Rows) {
+		d.Warnings = append(d.Warnings, t.Source.Path+": most items are stamped on the same hour, as by feeds that know only the date; if so they are read too early, so remove the time of day")
+	}
 	var absent []string
 	for s, symbol := range symbols {
 		if !met[s] {
