@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/assay/assay/hedge/pricing"
+	"github.com/assay/assay/internal/memory"
 	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/market"
@@ -50,6 +51,10 @@ func groupSize(count, group int) int { return (count + group) / groups }
 func Run(ctx context.Context, s Settings, bars *market.Frame, randomSeed int64, threads int) (*Result, error) {
 	err := s.Validate()
 	if err != nil {
+		return nil, err
+	}
+	const perStep, perTestPath = 22, 200 // bytes
+	if err := memory.Check("this hedge", float64(perStep*s.Paths*s.Steps+perTestPath*s.TestPaths), "lower hedge.paths, hedge.steps or hedge.test_paths"); err != nil {
 		return nil, err
 	}
 	w, seed := simulated(s), seed(randomSeed)

@@ -74,6 +74,7 @@ func (s Settings) Validate() error {
 		setting.OneOf("trade.portfolio", cmp.Or(s.Portfolio, Each), Each, Quantile, Top),
 		setting.Between("trade.quantile", s.Quantile, 0.0001, 0.5),
 		setting.Between("trade.top", s.Top, 1, 100_000),
+		setting.Between("trade.min_score", *cmp.Or(s.MinScore, new(0.0)), -1e18, 1e18),
 		setting.Between("trade.buffer", s.Buffer, 0, 100),
 		setting.OneOf("trade.sizing", s.Sizing, Equal, InverseVolatility),
 		setting.Between("trade.target_volatility", s.TargetVolatility, 0, 2),

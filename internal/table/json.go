@@ -83,8 +83,8 @@ type valueLimit struct {
 }
 
 func (v *valueLimit) Read(p []byte) (int, error) {
-	if v.read > MaxHeld/4 {
-		return 0, fmt.Errorf("one JSON value is larger than the limit of %d MB; save it as a list of rows, or as CSV", MaxHeld/4>>20)
+	if v.read > maxValue {
+		return 0, fmt.Errorf("one JSON value is larger than the limit of %d MB; save it as a list of rows, or as CSV", maxValue>>20)
 	}
 	n, err := v.Reader.Read(p)
 	v.read += n

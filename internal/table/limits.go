@@ -17,6 +17,7 @@ const (
 	MaxCells    = 1_000_000_000 // rows times columns
 	MaxBytes    = 16 << 30      // of one file, once decompressed
 	MaxHeld     = 1 << 30       // of a file that must be unpacked into memory to be read
+	maxValue    = 256 << 20     // bytes in one JSON value
 	maxSwell    = 400           // decompressed bytes for each stored one
 	unsuspected = 4 << 20       // decompressed bytes, up to which any swell will do
 )
