@@ -55,7 +55,7 @@ func StartPaper(ctx context.Context, s study.Study, p Paper, o Options) (*result
 			return nil, err
 		}
 		defer func() { err = errors.Join(err, a.Close()) }()
-		if status, err = a.Status(ctx); err == nil {
+		if status, err = a.Status(context.WithoutCancel(ctx)); err == nil { // it is open now, so say so
 			status.Warnings = append(status.Warnings, warnings...)
 		}
 		return status, err
