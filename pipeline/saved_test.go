@@ -155,9 +155,7 @@ func FuzzSavedModel(f *testing.F) {
 	bars := savedBars(f)
 	for _, sets := range savedKinds {
 		_, out, _ := savedRun(f, bars, sets...)
-		out.Model.Study = strings.Join(slices.DeleteFunc(strings.Split(out.Model.Study, "\n"), func(line string) bool {
-			return !strings.HasPrefix(line, "[") && !slices.Contains([]string{"kind", "window"}, strings.Split(line, " ")[0])
-		}), "\n")
+		out.Model.Study = changedKeys(f, out.Model.Study)
 		text, _ := json.Marshal(out.Model)
 		f.Add(text)
 	}
