@@ -32,7 +32,7 @@ func WithDevice(ctx context.Context, d Device) (context.Context, error) {
 	case GPU:
 		a = &accelerator{card: sync.OnceValues(gpu.Chosen)}
 		if _, err := a.card(); errors.Is(err, gpu.ErrNone) {
-			return ctx, fmt.Errorf("%w\nInstall the card's driver, or train on the CPU", err)
+			return ctx, fmt.Errorf("%w\nTrain on the CPU, or see docs/gpu.md for what a card needs", err)
 		} else if err != nil {
 			return ctx, err
 		}
