@@ -8,6 +8,8 @@
 package assay
 
 import (
+	"context"
+
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/verdict"
@@ -25,6 +27,9 @@ type Options struct {
 	NoLedger bool
 	Factors  []string          // files of factor returns to measure exposure to
 	Program  *pipeline.Program // an outside strategy to judge, in place of the study's model
+	// Fits, if not nil, may have a plan's series fitted elsewhere before it is run on
+	// the real market. It returns the plan, or the plan with those fits.
+	Fits func(ctx context.Context, p *pipeline.Plan, progress func(done, of int)) (*pipeline.Plan, error)
 	// Surrogates, if not nil, has the errand's unit run elsewhere. What it returns is
 	// asked for one draw at a time, in index order, until the test is settled.
 	Surrogates func(Errand) verdict.Draw

@@ -57,7 +57,12 @@ func (j *job) run(ctx context.Context) (*result.Result, error) {
 	return r, j.deliver(ctx, entry, r, p.Frame, out, ledger.Summary{Verdict: string(r.Verdict), P: float64(r.PValue), LedgerP: float64(r.LedgerPValue)})
 }
 
-func (j *job) fit(ctx context.Context, p *pipeline.Plan) (*pipeline.Outcome, error) {
+func (j *job) fit(ctx context.Context, p *pipeline.Plan) (_ *pipeline.Outcome, err error) {
+	if j.Fits != nil {
+		if p, err = j.Fits(ctx, p, func(done, of int) { j.progress("Trials on the workers", done, of) }); err != nil {
+			return nil, err
+		}
+	}
 	j.progress("Fitting", 0, 0)
 	defer j.progress("Measuring", 0, 0)
 	return p.Run(ctx, j.Threads, func(done, of int) { j.progress("Fitting", done, of) })

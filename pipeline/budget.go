@@ -13,29 +13,41 @@ import (
 // network weight over one row.
 func (p *Plan) Work() float64 {
 	const perMarket, perStep, perSource, perTrial, perRanking = 1500, 25, 1000, 1000, 2000 // for each cell
-	perCell, fitting, rows := float64(perMarket), 0.0, p.layout.dataset()
+	perCell, fitting, rows := float64(perMarket), 0.0, p.members()
 	for _, t := range p.subject.trials {
 		if perCell += perTrial; t.study.Trade.Ranks() {
 			perCell += perRanking
 		}
-	}
-	if universe := p.Frame.Universe(); universe != nil {
-		rows = keep(rows, func(row int32) bool { return !universe.Excludes(int(row)) })
 	}
 	sources := p.subject.sources()
 	for i, l := range sources {
 		if perCell += perSource; i == 0 || l.features != sources[i-1].features {
 			perCell += perStep * float64(l.features.CellSteps())
 		}
-		if l.kind.isRule() {
-			continue
-		}
-		for _, fold := range l.folds {
-			train := rows.Between(int32(max(fold.Train[0].From, l.warmUp)), int32(fold.Train[0].To))
-			fitting += float64(train.Len())*l.rowWork() + l.reader.Work(train)
-		}
+		fitting += l.fitting(rows)
 	}
 	return fitting + perCell*float64(p.Frame.Cells())
+}
+
+// members returns the rows of the universe.
+func (p *Plan) members() model.Dataset {
+	rows := p.layout.dataset()
+	if universe := p.Frame.Universe(); universe != nil {
+		rows = keep(rows, func(row int32) bool { return !universe.Excludes(int(row)) })
+	}
+	return rows
+}
+
+// fitting returns the work of fitting every fold.
+func (l *learned) fitting(rows model.Dataset) (work float64) {
+	if l.kind.isRule() {
+		return 0
+	}
+	for _, fold := range l.folds {
+		train := rows.Between(int32(max(fold.Train[0].From, l.warmUp)), int32(fold.Train[0].To))
+		work += float64(train.Len())*l.rowWork() + l.reader.Work(train)
+	}
+	return work
 }
 
 func (l *learned) rowWork() float64 {

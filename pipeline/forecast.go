@@ -70,16 +70,29 @@ func (l *learned) window() int { return net.Window(l.study.Model) }
 func (l *learned) forecast(ctx context.Context, on *stage) (*forecast, error) {
 	scored, trained, unit := on.labelled(l)
 	fc := l.blank(scored, unit)
-	fc.fits = make([]fit, len(l.folds))
-	err := parallel.For(ctx, on.threads, len(l.folds), func(i int) (err error) {
-		k := len(l.folds) - 1 - i // the longest first, so that threads finish together
-		if fc.fits[k], err = l.fit(ctx, on.frame, trained, l.folds[k], k); err == nil {
-			l.predict(fc, fc.fits[k].model, scored, l.folds[k].Test[0])
-			gauge.Add(ctx, l.foldWork(l.folds[k]))
-		}
-		return err
-	})
+	fits, err := l.fitFolds(ctx, on, trained, func(k int, f fit) { l.predict(fc, f.model, scored, l.folds[k].Test[0]) })
+	fc.fits = fits
 	return fc, err
+}
+
+// fitFolds fits the folds side by side, unless the stage has their models, and shows each to use.
+func (l *learned) fitFolds(ctx context.Context, on *stage, trained model.Dataset, use func(fold int, f fit)) ([]fit, error) {
+	var ready []model.Model
+	if on.ready != nil {
+		ready = on.ready(ctx, l)
+	}
+	fits := make([]fit, len(l.folds))
+	return fits, parallel.For(ctx, on.threads, len(l.folds), func(i int) (err error) {
+		k := len(l.folds) - 1 - i // the longest first, so that threads finish together
+		if ready != nil {
+			fits[k] = fitOn(trainingRows(trained, l.folds[k]), ready[k])
+		} else if fits[k], err = l.fit(ctx, on.frame, trained, l.folds[k], k); err != nil {
+			return err
+		}
+		use(k, fits[k])
+		gauge.Add(ctx, l.foldWork(l.folds[k]))
+		return nil
+	})
 }
 
 func (l *learned) blank(d model.Dataset, unit []float64) *forecast {
@@ -96,8 +109,10 @@ func (l *learned) fit(ctx context.Context, f *market.Frame, d model.Dataset, fol
 	if err != nil {
 		return fit{}, fmt.Errorf("fitting %s for the window from %s: %w", l.study.Model.Kind, f.When(fold.Test[0].From), err)
 	}
-	return fit{model: m, rows: d.Len(), bars: barsOf(d)}, nil
+	return fitOn(d, m), nil
 }
+
+func fitOn(d model.Dataset, m model.Model) fit { return fit{model: m, rows: d.Len(), bars: barsOf(d)} }
 
 // trainingRows returns the rows that a fold may learn from.
 func trainingRows(d model.Dataset, fold split.Fold) model.Dataset {

@@ -31,6 +31,7 @@ type Plan struct {
 	layout    layout
 	footprint footprint
 	described func() Subject
+	ready     readyMade
 }
 
 // TooFewBars is the error for a market that is too short for its study.

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/assay/assay/internal/gauge"
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/split"
 	"github.com/assay/assay/stats"
@@ -15,12 +16,13 @@ import (
 func (p *Plan) Run(ctx context.Context, threads int, progress func(done, of int)) (*Outcome, error) {
 	ctx = gauge.Count(ctx, p.fitWork(), progress)
 	on, out := p.stage(p.Frame, threads), &Outcome{Statistic: math.Inf(-1)}
+	on.ready = p.ready
 	compared := math.Inf(-1)
 	picks, err := p.walk(ctx, on, p.subject, func(t *trial, fc *forecast) {
 		traded := t.traded(t.name, p.Frame, fc, p.Tested)
 		record := Trial{t.name, traded.Returns, p.timingRatio(p.Frame, traded.Run), math.NaN()}
 		if len(p.subject.trials) > 1 {
-			record.InSample = p.inSample(on, t, fc)
+			record.InSample = p.inSample(ctx, on, t, fc)
 		}
 		if out.Trials = append(out.Trials, record); record.TimingRatio > out.Statistic {
 			out.Statistic, out.Best = record.TimingRatio, traded
@@ -65,7 +67,7 @@ func (p *Plan) walk(ctx context.Context, on *stage, c contender, visit func(*tri
 			visit(t, fc)
 		}
 	}
-	return picked, nil
+	return picked, ctx.Err()
 }
 
 func (t *trial) traded(name string, f *market.Frame, fc *forecast, bars split.Range) Traded {
@@ -76,14 +78,18 @@ func (t *trial) traded(name string, f *market.Frame, fc *forecast, bars split.Ra
 }
 
 // inSample trades each fold's model on the very rows that it learned from.
-func (p *Plan) inSample(on *stage, t *trial, fc *forecast) float64 {
+func (p *Plan) inSample(ctx context.Context, on *stage, t *trial, fc *forecast) float64 {
 	l := t.source.(*learned) // only learned trials can be searched
 	scored, _, unit := on.labelled(l)
-	sum := 0.0
-	for _, fit := range fc.fits {
-		known := l.blank(scored, unit)
-		l.predict(known, fit.model, scored, fit.bars)
-		if sharpe := stats.Sharpe(t.backtest(on.frame, known, fit.bars).Returns, p.Calendar.BarsPerYear); !math.IsNaN(sharpe) {
+	sharpes, sum := make([]float64, len(fc.fits)), 0.0
+	_ = parallel.For(ctx, on.threads, len(fc.fits), func(i int) error { // walk reports an interrupt
+		k, known := len(fc.fits)-1-i, l.blank(scored, unit)
+		l.predict(known, fc.fits[k].model, scored, fc.fits[k].bars)
+		sharpes[k] = stats.Sharpe(t.backtest(on.frame, known, fc.fits[k].bars).Returns, p.Calendar.BarsPerYear)
+		return nil
+	})
+	for _, sharpe := range sharpes {
+		if !math.IsNaN(sharpe) {
 			sum += sharpe
 		}
 	}

@@ -39,6 +39,7 @@ type stage struct {
 	layout     layout
 	threads    int
 	volatility []float64
+	ready      readyMade // nil on any market but the real one
 
 	features *feature.Set
 	defined  model.Dataset // the rows of the universe on which all of those are defined

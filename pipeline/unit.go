@@ -35,6 +35,9 @@ func (p *Plan) describe(program bool) Subject {
 	return Subject{Study: s.TOML(), DataHash: p.Frame.Hash(), Program: program}
 }
 
+// Subject returns what the plan is of.
+func (p *Plan) Subject() Subject { return p.described() }
+
 // Plan lays the subject out again, on a copy of its first plan's frame.
 func (s Subject) Plan(f *market.Frame) (*Plan, error) {
 	if s.Program {
@@ -44,7 +47,11 @@ func (s Subject) Plan(f *market.Frame) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return New(parsed, f, nil)
+	p, err := New(parsed, f, nil)
+	if err == nil && p.Subject() != s {
+		return nil, errors.New("the study belongs to other bars")
+	}
+	return p, err
 }
 
 // Unit returns the unit for a range of the surrogates that out, the plan's outcome, is set against.

@@ -1,4 +1,4 @@
-// Command assay-cluster runs a study's surrogates on many machines, through Temporal.
+// Command assay-cluster runs a study on many machines, through Temporal.
 package main
 
 import (
@@ -33,7 +33,7 @@ func (t *temporal) Flags(flags *pflag.FlagSet) {
 	flag(&t.where.Address, "address", "TEMPORAL_ADDRESS", "localhost:7233", "the Temporal server")
 	flag(&t.where.Namespace, "namespace", "TEMPORAL_NAMESPACE", "default", "the Temporal namespace")
 	flag(&t.where.Queue, "task-queue", "ASSAY_TASK_QUEUE", "assay", "the name that a run and its workers share")
-	flag(&t.where.Store, "store", "ASSAY_STORE", "", "where bars are handed over: a shared folder, or s3://BUCKET/PREFIX")
+	flag(&t.where.Store, "store", "ASSAY_STORE", "", "where bars and models are handed over: a shared folder, or s3://BUCKET/PREFIX")
 }
 
 func (t *temporal) Run(ctx context.Context, device nn.Device, s study.Study, o assay.Options, tell func(string)) (*result.Result, error) {

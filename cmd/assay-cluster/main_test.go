@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,10 +20,28 @@ import (
 	"github.com/assay/assay/ledger"
 )
 
-// asProgram makes the test's executable be assay-cluster.
-const asProgram = "ASSAY_TEST_AS_PROGRAM"
+const (
+	asProgram  = "ASSAY_TEST_AS_PROGRAM" // makes the test's executable be assay-cluster
+	asStalling = "ASSAY_TEST_STALLING"   // and its log a stalling one
+)
+
+// A stalling log holds its worker for ever at the first batch that it begins after
+// surrogate 1 is drawn. So the run cannot end, and the worker is sure to die with a batch.
+type stalling struct{ armed bool }
+
+func (s *stalling) Write(line []byte) (int, error) {
+	if s.armed && bytes.Contains(line, []byte("msg=began")) {
+		fmt.Fprintf(os.Stderr, "%sstalled\n", line)
+		select {}
+	}
+	s.armed = s.armed || drawn(string(line), "finished")[1] > 0
+	return os.Stderr.Write(line)
+}
 
 func TestMain(m *testing.M) {
+	if os.Getenv(asStalling) != "" {
+		os.Exit(cli.ClusterMain(cli.Interruptible(), new(temporal), os.Args[1:], os.Stdout, new(stalling)))
+	}
 	if os.Getenv(asProgram) != "" {
 		main()
 	}
@@ -110,29 +129,32 @@ func drawn(log, did string) map[int]int {
 func (p *process) count(did string) int { return len(drawn(p.log.String(), did)) }
 
 func TestARunOutlivesAWorkerAndItsClient(t *testing.T) {
-	const surrogates = 199
+	const surrogates = 99
 	program := setUp(t)
 	run := []string{"run", "prices.csv", "--json", "--out", "out", "--set", "model.hidden=[64, 32]", "--set", fmt.Sprint("verdict.surrogates=", surrogates)}
 	client := start(t, program, run...)
 	client.log.Await(t, "no worker is polling")
-	doomed, survivor := start(t, program, "worker"), start(t, program, "worker")
+	t.Setenv(asStalling, "1")
+	doomed := start(t, program, "worker")
+	t.Setenv(asStalling, "")
+	doomed.log.Await(t, "stalled")
+	survivor := start(t, program, "worker")
+	survivor.log.Await(t, "ready")
 	clustertest.Until(t, func() bool { e := entries(t); return len(e) == 1 && len(e[0].Draws) > 0 }, "a draw in the ledger")
 	client.kill()
-	before := doomed.count("began")
-	clustertest.Until(t, func() bool { return doomed.count("began") > before }, "a batch to lose")
 	doomed.kill()
 	if entries(t)[0].Summary != nil || doomed.count("began") == doomed.count("finished") {
 		t.Fatalf("nothing was cut short:\n%v", &doomed.log)
 	}
-	before = survivor.count("began")
-	clustertest.Until(t, func() bool { return survivor.count("began") > before }, "work without a client")
+	dying := doomed.log.String()
+	lost := slices.Min(slices.Collect(maps.Keys(drawn(dying[strings.LastIndex(dying, "msg=began"):], "began"))))
+	clustertest.Until(t, func() bool { return drawn(survivor.log.String(), "finished")[lost] > 0 }, "the lost batch to be drawn without a client")
 
 	client = start(t, program, run...)
 	if err := client.Wait(); err != nil {
 		t.Fatal(err, &client.log)
 	}
 	// Only the batch whose answer was on its way when its worker died may be done again.
-	dying := doomed.log.String()
 	finished, unsent := drawn(dying+survivor.log.String(), "finished"), drawn(dying[max(strings.LastIndex(dying, "msg=finished"), 0):], "finished")
 	for i := 1; i <= surrogates; i++ {
 		if finished[i] != 1 && (finished[i] != 2 || unsent[i] == 0) {

@@ -27,7 +27,7 @@ type Cluster interface {
 func ClusterMain(ctx context.Context, c Cluster, args []string, stdout, stderr io.Writer) int {
 	a := &app{stdout: stdout, stderr: stderr}
 	root := a.bare()
-	root.Use, root.Short = "assay-cluster", "Run a study's surrogates on many machines, through Temporal"
+	root.Use, root.Short = "assay-cluster", "Run a study on many machines, through Temporal"
 	c.Flags(root.PersistentFlags())
 
 	run := a.runBy(func(ctx context.Context, s study.Study, o assay.Options) (*result.Result, error) {
@@ -36,10 +36,10 @@ func ClusterMain(ctx context.Context, c Cluster, args []string, stdout, stderr i
 			fmt.Fprintln(stderr, report.Printable("assay: "+notice))
 		})
 	})
-	run.Short = "Do what assay run does, with the surrogates drawn by the workers"
+	run.Short = "Do what assay run does, with a costly search and the surrogates left to the workers"
 	run.Example = "  assay-cluster run --study study.toml --address temporal:7233 --store /mnt/assay"
 	worker := &cobra.Command{
-		Use: "worker", Short: "Draw surrogates for any run on the task queue, until interrupted", Args: cobra.NoArgs,
+		Use: "worker", Short: "Fit trials and draw surrogates for any run on the task queue, until interrupted", Args: cobra.NoArgs,
 		Example: "  assay-cluster worker --address temporal:7233 --store /mnt/assay",
 		RunE: func(command *cobra.Command, _ []string) error {
 			return c.Work(command.Context(), nn.Device(a.device), a.threads, stderr)

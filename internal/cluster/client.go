@@ -11,28 +11,31 @@ import (
 	"time"
 
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/assay/assay"
 	"github.com/assay/assay/internal/setting"
+	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/study"
-	"github.com/assay/assay/verdict"
 )
 
 // The cost of an activity, in the units of pipeline.Plan.Work. Cheap surrogates are
 // batched up to about a second of one core, and a long search is cut down to about half a minute.
+// A series of fits on the real market is worth an activity from a quarter of a second.
 const (
-	batchWork = 2e10
-	partWork  = 6e11
+	batchWork  = 2e10
+	partWork   = 6e11
+	seriesWork = batchWork / 4
 )
 
-// Run is [assay.Run] with the surrogates drawn by the cluster's workers. tell is
+// Run is [assay.Run] with the costly fits and the surrogates left to the workers. tell is
 // given what the user should know meanwhile. An interrupt stops the workers; if
 // this process dies they go on, and the same run finds their results.
 func Run(ctx context.Context, where Settings, s study.Study, o assay.Options, tell func(string)) (*result.Result, error) {
-	c := &customer{tell: tell, partWork: partWork, history: longestHistory}
+	c := &customer{tell: tell, partWork: partWork, seriesWork: seriesWork, history: longestHistory}
 	return c.runStudy(ctx, where, s, o)
 }
 
@@ -47,112 +50,50 @@ func (c *customer) runStudy(ctx context.Context, where Settings, s study.Study, 
 	if err := c.checkWorkers(ctx); err != nil {
 		return nil, err
 	}
-	o.Surrogates = c.draw
+	o.Fits, o.Surrogates = c.fit, c.draw
 	r, err := assay.Run(ctx, s, o)
 	return r, errors.Join(err, c.leave(ctx))
 }
 
-// A customer has a cluster draw the surrogates of a run.
+// A customer has a cluster do the work of a run.
 type customer struct {
 	*link
-	tell     func(string)
-	told     sync.Map
-	partWork float64
-	history  int
-	run      client.WorkflowRun // nil until a surrogate is needed
-	watching sync.WaitGroup
+	tell       func(string)
+	told       sync.Map
+	partWork   float64
+	seriesWork float64
+	history    int
+	run        client.WorkflowRun // the latest; nil until the workers are needed
+	watching   sync.WaitGroup
 }
 
-// A report is news of the workflow: its statistics from some index on, or why there will be no more.
-type report struct {
-	from   int
-	values statistics
-	err    error
-}
-
-func (c *customer) draw(e assay.Errand) verdict.Draw {
-	var known []float64
-	var news <-chan report
-	return func(ctx context.Context, index int) (float64, error) {
-		if index >= mostDraws {
-			return 0, fmt.Errorf("a cluster draws at most %d surrogates; `assay run` will go on from there", mostDraws)
-		}
-		if news == nil {
-			for i := range index {
-				known = append(known, e.Finished[i])
-			}
-			if err := c.start(ctx, e, known); err != nil {
-				return 0, err
-			}
-			news = c.watch(ctx, index)
-		}
-		for len(known) <= index {
-			select {
-			case <-ctx.Done():
-				return 0, ctx.Err()
-			case r := <-news:
-				if r.err != nil {
-					return 0, r.err
-				}
-				values := r.values.unpack()
-				known = append(known, values[min(len(known)-r.from, len(values)):]...)
-			}
-		}
-		return known[index], nil
-	}
-}
-
-// start begins the workflow, or finds the one that an earlier client began: its id depends on the test alone.
-func (c *customer) start(ctx context.Context, e assay.Errand, counted []float64) (err error) {
-	o := order{Test: e.Test, Statistic: e.Statistic, Parts: e.Plan.Parts(c.partWork), Batch: 1, History: c.history, Counted: pack(counted...)}
-	if o.Test.Draws = min(o.Test.Draws, mostDraws); len(o.Parts) == 1 {
-		o.Batch = max(int(batchWork/e.Plan.Work()), 1)
-	}
-	unit, err := json.Marshal(e.Unit)
+// handOver puts what a worker needs to lay the plan out in the store.
+func (c *customer) handOver(ctx context.Context, p *pipeline.Plan) (j job, err error) {
+	subject, err := json.Marshal(p.Subject())
 	if err != nil {
-		return err
+		return j, err
 	}
-	if o.Job.Unit, err = c.store.Put(ctx, unit); err != nil {
-		return err
+	if j.Subject, err = c.store.Put(ctx, subject); err != nil {
+		return j, err
 	}
-	if o.Job.Bars, err = c.store.Put(ctx, e.Plan.Frame.Encode()); err != nil {
-		return err
-	}
-	workers, err := c.polling(ctx, c.ownQueue())
-	if err != nil {
-		return err
-	}
-	for _, w := range workers {
-		o.Seats += w.threads
-	}
-	c.run, err = c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID:                       fmt.Sprintf("assay-%.16x", sha256.Sum256(fmt.Appendln(nil, c.ownQueue(), o.Job, o.Test, o.Statistic))),
+	j.Bars, err = c.store.Put(ctx, p.Frame.Encode())
+	return j, err
+}
+
+// start begins a workflow, or joins the one that is running. Its id depends on identity
+// alone, and reuse says whether one that has ended is to be found or begun again.
+func (c *customer) start(ctx context.Context, name string, input any, reuse enums.WorkflowIdReusePolicy, identity ...any) error {
+	run, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID:                       fmt.Sprintf("%s-%.16x", name, sha256.Sum256(fmt.Appendln(nil, c.ownQueue(), identity))),
 		TaskQueue:                c.ownQueue(),
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-		WorkflowIDReusePolicy:    enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY,
-	}, testWorkflow, o)
+		WorkflowIDReusePolicy:    reuse,
+	}, name, input)
 	if err != nil {
-		return fmt.Errorf("starting the test on Temporal at %s: %w", c.Address, err)
+		return fmt.Errorf("starting the work on Temporal at %s: %w", c.Address, err)
 	}
+	c.run = run
 	return nil
-}
-
-// watch reports on the workflow until ctx ends.
-func (c *customer) watch(ctx context.Context, from int) <-chan report {
-	news, id := make(chan report), c.run.GetID()
-	send := func(r report) {
-		select {
-		case news <- r:
-		case <-ctx.Done():
-		}
-	}
-	c.watching.Go(func() {
-		var all statistics
-		err := c.run.Get(ctx, &all)
-		send(report{values: all, err: c.explain(err)})
-	})
-	c.watching.Go(func() { c.follow(ctx, id, from, send) })
-	return news
 }
 
 // pause waits, and reports whether ctx is still alive.
@@ -164,16 +105,18 @@ func pause(ctx context.Context, d time.Duration) bool {
 	return ctx.Err() == nil
 }
 
-func (c *customer) explain(err error) error {
+func (c *customer) explain(ctx context.Context, err error) error {
 	_, ended := errors.AsType[*temporal.WorkflowExecutionError](err)
 	cause, byWorker := errors.AsType[*temporal.ApplicationError](err)
 	switch {
 	case err == nil:
 		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
 	case !ended:
 		return fmt.Errorf("lost touch with Temporal at %s: %w; the workers go on, and the same command will rejoin them", c.Address, err)
 	case !byWorker:
-		return fmt.Errorf("the test ended early: %w; the same command will go on from the surrogates that were counted", err)
+		return fmt.Errorf("the work on the cluster ended early: %w; the same command will go on from what was finished", err)
 	case cause.Type() == failedUnit:
 		return errors.New(cause.Message())
 	default:
@@ -188,5 +131,9 @@ func (c *customer) leave(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
-	return c.temporal.TerminateWorkflow(ctx, c.run.GetID(), "", "interrupted")
+	err := c.temporal.TerminateWorkflow(ctx, c.run.GetID(), "", "interrupted")
+	if _, over := errors.AsType[*serviceerror.NotFound](err); over {
+		return nil
+	}
+	return err
 }

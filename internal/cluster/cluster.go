@@ -1,9 +1,10 @@
-// Package cluster runs the surrogates of a study on many machines, through Temporal.
+// Package cluster runs a study on many machines, through Temporal.
 //
-// [Run] puts the bars and the study in a store, and starts one workflow for
-// the test. That hands out batches of surrogates as activities, which [Work]
-// runs, and counts their answers in order. Payloads hold only hashes, indices
-// and statistics.
+// [Run] puts the bars and the study in a store, and starts up to two workflows,
+// whose activities [Work] runs. The first has a costly search fitted on the real
+// market, and leaves its models in the store. The second hands out batches of
+// surrogates, and counts their answers in order. Payloads hold only hashes,
+// indices and statistics.
 package cluster
 
 import (

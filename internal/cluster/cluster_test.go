@@ -78,14 +78,14 @@ func TestASearchWithTextIsDividedByTrialThroughABucket(t *testing.T) {
 	var fitted atomic.Bool
 	log := hire(gauge.Count(t.Context(), 1, func(int, int) { fitted.Store(true) }), t, where, 2)
 	s, o := example(t, "words", "model.hidden=[24]", "search.label.horizon=[1, 2]", "search.trade.gain=[2, 5.5]", "verdict.surrogates=19")
-	c := &customer{tell: func(string) {}, partWork: 1, history: 50}
+	c := &customer{tell: func(string) {}, partWork: 1, seriesWork: 1, history: 50}
 	got, err := c.runStudy(t.Context(), where, s, o)
 	if err != nil {
 		t.Fatal(err)
 	}
 	equalsLocal(t, got, s, o)
 	said := log.String()
-	if got.Text == nil || len(got.Null) != 19 || strings.Count(said, "finished") != 38 || strings.Count(said, "fetched") != 1 || !strings.Contains(said, "trials=3-4") {
+	if got.Text == nil || len(got.Null) != 19 || strings.Count(said, "surrogates=") != 2*38 || !strings.Contains(said, "series=") || strings.Count(said, "fetched") != 1 || !strings.Contains(said, "trials=3-4") {
 		t.Errorf("%d surrogates, text %v, from\n%s", len(got.Null), got.Text, said)
 	}
 	if !fitted.Load() {
@@ -115,7 +115,7 @@ func TestTheLastWorkersEndIsToldAndAnInterruptCancelsTheBatches(t *testing.T) {
 	employed, dismiss := context.WithCancel(t.Context())
 	defer dismiss()
 	first := hire(employed, t, where, 1)
-	s, o := example(t, "none", "model.hidden=[256, 256]", "model.epochs=400", "model.patience=0") // outlasts many heartbeats
+	s, o := example(t, "none", "model.hidden=[256, 256]", "model.epochs=100000", "model.patience=0") // hours on any machine
 	p := must(pipeline.New(s, o.Frame, nil))
 	var told clustertest.Log
 	c := &customer{tell: func(notice string) { fmt.Fprintln(&told, notice) }, partWork: partWork, history: longestHistory}

@@ -15,7 +15,7 @@ func (c *customer) notice(text string) {
 }
 
 func (c *customer) noticeNoWorker() {
-	c.notice(fmt.Sprintf("no worker is polling task queue %s at %s, so the surrogates will wait; start one with `assay-cluster worker`", c.Queue, c.Address))
+	c.notice(fmt.Sprintf("no worker is polling task queue %s at %s, so the run will wait; start one with `assay-cluster worker`", c.Queue, c.Address))
 }
 
 // checkWorkers names the workers that are refused, and fails if there are no others.
@@ -47,37 +47,31 @@ func (c *customer) checkWorkers(ctx context.Context) error {
 	return nil
 }
 
-// follow sends what the workflow has counted from an index on, until ctx ends,
-// and tells the user what holds it up.
-func (c *customer) follow(ctx context.Context, id string, from int, send func(report)) {
+// follow asks a workflow for news until ctx ends, and tells the user what holds it up.
+func (c *customer) follow(ctx context.Context, id string, ask func() (news bool, err error)) {
 	const handover = 15 * time.Second // for one worker to take a dead one's workflow over
 	began, silentSince := time.Now(), time.Time{}
 	// A query takes a worker's time, so a long test is asked less often.
 	for pause(ctx, min(max(time.Since(began)/20, time.Second), 30*time.Second)) {
 		asked := time.Now()
-		values, err := c.inquire(ctx, id, from)
-		if len(values) > 0 {
-			send(report{from: from, values: values})
-			from += len(values.unpack())
-		}
+		news, err := ask()
 		if err == nil {
 			silentSince = time.Time{}
 		} else if silentSince.IsZero() {
 			silentSince = asked
 		}
-		if len(values) == 0 {
+		if !news {
 			c.diagnose(ctx, id, err != nil && time.Since(silentSince) > handover)
 		}
 	}
 }
 
-func (c *customer) inquire(ctx context.Context, id string, from int) (values statistics, err error) {
-	reply, err := c.temporal.QueryWorkflow(ctx, id, "", countedQuery, from)
+func (c *customer) inquire(ctx context.Context, id string, into any, query string, args ...any) error {
+	reply, err := c.temporal.QueryWorkflow(ctx, id, "", query, args...)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	err = reply.Get(&values)
-	return values, err
+	return reply.Get(into)
 }
 
 // diagnose looks for a reason why nothing was counted. Only a worker can answer a

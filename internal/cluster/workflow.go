@@ -19,7 +19,10 @@ const (
 	testWorkflow  = "assay-test"
 	batchActivity = "assay-batch"
 	countedQuery  = "counted"
-	failedUnit    = "unit" // the type of the error of a study that cannot be run on a surrogate
+	fitsWorkflow  = "assay-fits"
+	fitActivity   = "assay-fit"
+	leftQuery     = "left"
+	failedUnit    = "unit" // the type of the error of a study that cannot be run on some market
 )
 
 // By default a server refuses a payload of 2 MB, a 2,001st pending activity, and a
@@ -38,11 +41,19 @@ const (
 	mostAttempts      = 10
 )
 
+func withRetries(ctx workflow.Context) workflow.Context {
+	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		StartToCloseTimeout: 30 * 24 * time.Hour, HeartbeatTimeout: heartbeatTimeout,
+		RetryPolicy: &temporal.RetryPolicy{MaximumInterval: 10 * time.Second, MaximumAttempts: mostAttempts},
+	})
+}
+
 // An order is a test, and how far it has come.
 type order struct {
 	Job       job
 	Test      verdict.Test
 	Statistic float64
+	Bias      float64       // see [pipeline.Unit]
 	Parts     []split.Range // of the search
 	Batch     int           // the most surrogates in an activity
 	Seats     int           // how many surrogates the workers were last known to run at once
@@ -51,11 +62,12 @@ type order struct {
 }
 
 // A job is the names of two objects in the store.
-type job struct{ Unit, Bars string }
+type job struct{ Subject, Bars string }
 
 // A batch is a range of surrogates, on one part of the search.
 type batch struct {
 	Job      job
+	Bias     float64
 	From, To int
 	Trials   split.Range
 }
@@ -111,10 +123,7 @@ func runTest(ctx workflow.Context, o order) (statistics, error) {
 	if err := workflow.SetQueryHandler(ctx, countedQuery, s.countedFrom); err != nil {
 		return nil, err
 	}
-	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		StartToCloseTimeout: 30 * 24 * time.Hour, HeartbeatTimeout: heartbeatTimeout,
-		RetryPolicy: &temporal.RetryPolicy{MaximumInterval: 10 * time.Second, MaximumAttempts: mostAttempts},
-	})
+	ctx = withRetries(ctx)
 	for !s.settled {
 		if s.send(ctx); s.pending == 0 {
 			s.Counted, s.Seats = pack(s.evidence.Null...), s.width()
@@ -153,7 +162,7 @@ func (s *sitting) send(ctx workflow.Context) {
 			left := s.Test.Draws - s.next // the last batches are smaller, so that workers finish together
 			s.end = s.next + min(max(left/(2*width), s.Batch/4, 1), s.Batch, left)
 		}
-		future := workflow.ExecuteActivity(ctx, batchActivity, batch{s.Job, s.next, s.end, s.Parts[s.part]})
+		future := workflow.ExecuteActivity(ctx, batchActivity, batch{s.Job, s.Bias, s.next, s.end, s.Parts[s.part]})
 		s.sent, s.pending = append(s.sent, future), s.pending+1
 		s.finished.AddFuture(future, func(workflow.Future) {
 			var a answer

@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"math"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/testsuite"
+	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 	"pgregory.net/rapid"
 
@@ -23,12 +23,16 @@ import (
 	"github.com/assay/assay/verdict"
 )
 
+func environment() *testsuite.TestWorkflowEnvironment {
+	var suite testsuite.WorkflowTestSuite
+	suite.SetLogger(log.NewStructuredLogger(discard))
+	return suite.NewTestWorkflowEnvironment().SetTestTimeout(time.Minute).SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: time.Minute})
+}
+
 // simulate runs the workflow, and those that continue it, without a server.
 func simulate(o order, run func(batch) answer) ([]float64, error) {
-	var suite testsuite.WorkflowTestSuite
-	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
 	for {
-		env := suite.NewTestWorkflowEnvironment().SetTestTimeout(time.Minute)
+		env := environment()
 		env.SetCurrentHistoryLength(1)
 		env.RegisterWorkflowWithOptions(runTest, workflow.RegisterOptions{Name: testWorkflow})
 		env.RegisterActivityWithOptions(func(b batch) (answer, error) { return run(b), nil }, activity.RegisterOptions{Name: batchActivity})

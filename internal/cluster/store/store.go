@@ -1,5 +1,5 @@
-// Package store keeps objects under the SHA-256 of their contents, in a folder
-// or an S3-compatible bucket that several machines share.
+// Package store keeps objects under the SHA-256 of their contents, or of what they
+// are made from, in a folder or an S3-compatible bucket that several machines share.
 package store
 
 import (
@@ -54,10 +54,24 @@ func (s *Store) Put(ctx context.Context, data []byte) (string, error) {
 	if size, err := s.shelf.size(ctx, name); err == nil && size == int64(len(data)) {
 		return name, nil
 	}
+	return name, s.write(ctx, name, data)
+}
+
+func (s *Store) write(ctx context.Context, name string, data []byte) error {
 	if err := s.shelf.write(ctx, name, data); err != nil {
-		return "", fmt.Errorf("writing to the store %s: %w", s.where, err)
+		return fmt.Errorf("writing to the store %s: %w", s.where, err)
 	}
-	return name, nil
+	return nil
+}
+
+func (s *Store) read(ctx context.Context, name string) ([]byte, error) {
+	data, err := s.shelf.read(ctx, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the store %s has no object %s; the client and the workers must share one store", s.where, name)
+	} else if err != nil {
+		return nil, fmt.Errorf("reading from the store %s: %w", s.where, err)
+	}
+	return data, nil
 }
 
 // Get returns the object that Put gave this name.
@@ -65,16 +79,31 @@ func (s *Store) Get(ctx context.Context, name string) ([]byte, error) {
 	if sum, err := hex.DecodeString(name); err != nil || len(sum) != sha256.Size {
 		return nil, fmt.Errorf("%q is not the name of an object", name)
 	}
-	switch data, err := s.shelf.read(ctx, name); {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("the store %s has no object %s; the client and the workers must share one store", s.where, name)
-	case err != nil:
-		return nil, fmt.Errorf("reading from the store %s: %w", s.where, err)
-	case nameOf(data) != name:
+	data, err := s.read(ctx, name)
+	if err == nil && nameOf(data) != name {
 		return nil, fmt.Errorf("object %s in the store %s is damaged; delete it and run again", name, s.where)
-	default:
-		return data, nil
 	}
+	return data, err
+}
+
+// NameFor returns the name of what a recipe makes.
+func NameFor(recipe string) string { return "made-" + nameOf([]byte(recipe)) }
+
+// Keep stores what a recipe made, where anyone with the recipe will find it.
+// The name cannot vouch for such data, so it needs a checksum of its own.
+func (s *Store) Keep(ctx context.Context, recipe string, data []byte) error {
+	return s.write(ctx, NameFor(recipe), data)
+}
+
+// Made reports whether Keep has been given the recipe.
+func (s *Store) Made(ctx context.Context, recipe string) bool {
+	_, err := s.shelf.size(ctx, NameFor(recipe))
+	return err == nil
+}
+
+// Recall returns what Keep was given.
+func (s *Store) Recall(ctx context.Context, recipe string) ([]byte, error) {
+	return s.read(ctx, NameFor(recipe))
 }
 
 type folder string

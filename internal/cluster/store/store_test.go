@@ -51,6 +51,18 @@ func exercise(t *testing.T, where string, overwrite func(text string) error) {
 		t.Errorf("the name is %s", name)
 	}
 	refused(abc, "damaged")
+
+	if _, err := s.Recall(t.Context(), "abc"); err == nil || s.Made(t.Context(), "abc") {
+		t.Error("a recipe that was never kept is there")
+	}
+	for _, made := range []string{"first", "again"} {
+		if err := s.Keep(t.Context(), "abc", []byte(made)); err != nil || !s.Made(t.Context(), "abc") {
+			t.Fatal(err)
+		}
+		if got, err := s.Recall(t.Context(), "abc"); err != nil || string(got) != made {
+			t.Errorf("got %q; %v", got, err)
+		}
+	}
 }
 
 func TestAFolder(t *testing.T) {
