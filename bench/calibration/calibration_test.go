@@ -16,6 +16,9 @@ var quick = []string{"verdict.surrogates=19", "model.seeds=1"}
 
 func measured(t *testing.T, r row) tally {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("it takes hundreds of verdicts")
+	}
 	found, err := r.measure(t.Context(), 1, 0, quick)
 	if err != nil {
 		t.Fatal(err)

@@ -184,6 +184,8 @@ func (c *column) fault(i int) string {
 		return "cannot be an account's worth; to a running profit, add the starting capital"
 	case c.kind == Equity && i > 0 && c.values[i-1] == 0 && v > 0:
 		return "follows an equity of 0; leave a missing value empty"
+	case c.kind == Equity && i > 0 && math.IsInf(v/c.values[i-1], 0):
+		return "is too many times the value before it; check both"
 	case c.kind == Fractions && v < -1, c.kind == Percent && v < -100:
 		return "would lose more than everything; say what the numbers are with " + flagHint
 	}
