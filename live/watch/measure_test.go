@@ -14,7 +14,7 @@ import (
 	"github.com/assay/assay/stats"
 )
 
-var runs = flag.Int("runs", 0, "measure the kill-switch on this many accounts a row, and print the tables of docs/killswitch.md")
+var runs = flag.Int("runs", 0, "measure the kill-switch on this many accounts a row, and print the tables of docs/paper.md")
 
 const year = 252
 
