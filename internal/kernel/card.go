@@ -218,10 +218,11 @@ func (d *card) NewIndex(rows []int32) *Index {
 }
 
 func (d *card) Arrange(index *Index, order []int32) {
-	if index.checkOrder(order); order == nil {
+	if order == nil {
 		index.orderAt = 0
 		return
 	}
+	require(len(order) == index.length && int(highest(order)) < max(index.length, 1))
 	d.playIfUses(index)
 	index.orderAt = len(index.own)
 	d.upload(index.buffer, index.orderAt, bytesOf(order))

@@ -41,17 +41,19 @@ func (host) Read(values []float32, src *Matrix) {
 func (host) NewIndex(rows []int32) *Index { return newIndex(rows, 1) }
 
 func (host) Arrange(index *Index, order []int32) {
-	if index.checkOrder(order); order == nil {
+	if order == nil {
 		index.rows = index.own
 		return
 	}
+	require(len(order) == index.length)
 	if index.arranged == nil {
 		index.arranged = make([]int32, index.length)
 	}
-	index.rows = index.arranged
+	own, arranged := index.own, index.arranged[:len(order)]
 	for j, place := range order {
-		index.arranged[j] = index.own[place]
+		arranged[j] = own[place]
 	}
+	index.rows = arranged
 }
 
 func (host) Shuffle(index *Index, keys []uint64) {

@@ -35,10 +35,6 @@ func highest(rows []int32) (top uint32) {
 	return top
 }
 
-func (index *Index) checkOrder(order []int32) {
-	require(order == nil || len(order) == index.length && int(highest(order)) < max(index.length, 1))
-}
-
 // shuffle is Fisher and Yates's. It would otherwise cost as much as a small
 // network's step, so its generator (wyrand) is inline, and each word serves two draws.
 func shuffle(rows []int32, key uint64) {
