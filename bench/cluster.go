@@ -36,8 +36,8 @@ type lap struct {
 func clusterCommand(ctx context.Context, args []string) error {
 	flags := pflag.NewFlagSet("bench cluster", pflag.ExitOnError)
 	temporal := flags.String("temporal", "temporal", "Temporal's command-line program")
-	repeats := flags.Int("repeats", 3, "keep the fastest of so many runs")
-	sets := flags.StringArray("set", nil, "change a key of the study, a GRU with 199 surrogates; repeats")
+	repeats := flags.Int("repeats", 1, "keep the fastest of so many runs")
+	sets := flags.StringArray("set", nil, "change a key of the study, a GRU with 99 surrogates; repeats")
 	if err := flags.Parse(args); err != nil || *repeats < 1 {
 		return errors.New("usage: bench cluster [--temporal PATH] [--repeats N] [--set KEY=VALUE]")
 	}
@@ -47,7 +47,7 @@ func clusterCommand(ctx context.Context, args []string) error {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	r := &rig{dir: dir, study: []string{"run", "prices.csv", "--json", "--out", "out"}}
-	for _, set := range append([]string{"model.kind=gru", "model.hidden=[16]", "model.seeds=3", "verdict.surrogates=199"}, *sets...) {
+	for _, set := range append([]string{"model.kind=gru", "model.hidden=[16]", "model.seeds=3", "verdict.surrogates=99"}, *sets...) {
 		r.study = append(r.study, "--set", set)
 	}
 	if out, err := exec.CommandContext(ctx, "go", "build", "-o", dir, "./cmd/...").CombinedOutput(); err != nil {
@@ -85,6 +85,11 @@ func (r *rig) compare(ctx context.Context, repeats int) error {
 			}
 		}
 	}
+	var drawn struct{ Surrogates int }
+	if err := json.Unmarshal([]byte(best[0].result), &drawn); err != nil {
+		return err
+	}
+	report["surrogates"] = drawn.Surrogates
 	report["overhead"], report["speed_up"] = best[2].Seconds/best[0].Seconds-1, best[2].Seconds/best[3].Seconds
 	return json.NewEncoder(os.Stdout).Encode(report)
 }

@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/assay/assay/internal/cluster/clustertest"
+	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/study"
 )
 
@@ -30,6 +31,15 @@ func TestOnlyACostlySearchLeavesTheClient(t *testing.T) {
 		if got := worthSending(c.work, 1); !slices.Equal(got, c.want) {
 			t.Errorf("of %v it sends %v", c.work, got)
 		}
+	}
+}
+
+func TestARunOnACardFitsItsOwnRealMarket(t *testing.T) {
+	s, o := example(t, "none", "search.model.l2=[0.1, 0.01]")
+	p := must(pipeline.New(s, o.Frame, nil))
+	c := &customer{link: &link{Settings: Settings{Device: "gpu"}}, seriesWork: 1}
+	if same, err := c.fit(t.Context(), p, nil); same != p || err != nil {
+		t.Errorf("the plan was sent away; %v", err)
 	}
 }
 
