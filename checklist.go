@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/report"
 	"github.com/assay/assay/result"
@@ -55,7 +56,7 @@ func (j *job) ownResult(ctx context.Context, listed ledger.Listing) (*result.Res
 }
 
 func laterTries(n int) string {
-	return fmt.Sprintf("The verdict does not allow for the %s made on this market since; `assay run` brings it up to date.", report.Plural(n, "run"))
+	return fmt.Sprintf("The verdict does not allow for the %s made on this market since; `assay run` brings it up to date.", phrase.Plural(n, "run"))
 }
 
 // beats checks the subject's Sharpe ratio against a baseline's.
@@ -74,7 +75,7 @@ func beats(r *result.Result, baseline, called string) result.Check {
 func verdictCheck(r *result.Result, later int) result.Check {
 	c := result.Check{Name: "verdict", Passed: r.Verdict == result.Edge, Text: fmt.Sprintf("It is %s", r.Verdict)}
 	if r.LedgerPValue.Defined() {
-		c.Text += fmt.Sprintf(", with p = %s after %s", report.Probability(r.LedgerPValue), report.Plural(r.Runs, "run"))
+		c.Text += fmt.Sprintf(", with p = %s after %s", report.Probability(r.LedgerPValue), phrase.Plural(r.Runs, "run"))
 	}
 	if c.Text += "."; later > 0 {
 		c.Text += " " + laterTries(later)

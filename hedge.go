@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay/assay/hedge"
 	"github.com/assay/assay/hedge/surface"
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/check"
@@ -68,7 +69,7 @@ func (j *job) barsToResample(ctx context.Context, r *result.Hedge) (f *market.Fr
 		return nil, fmt.Errorf("all the bars lie in the holdout of %s, locked from %s; give earlier ones", cut.Symbol, from)
 	}
 	if kept := len(j.data.Frame.Times) - len(f.Times); kept > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("The last %s, from %s, are the holdout and were not used.", report.Plural(kept, "bar"), from))
+		r.Notes = append(r.Notes, fmt.Sprintf("The last %s, from %s, are the holdout and were not used.", phrase.Plural(kept, "bar"), from))
 	}
 	r.Warnings = slices.Concat(j.data.Warnings, check.Warnings(f, nil))
 	return f, nil

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/live"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/pipeline"
-	"github.com/assay/assay/report"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/split"
 	"github.com/assay/assay/study"
@@ -160,7 +160,7 @@ func ageText(age time.Duration) string {
 	if age < 48*time.Hour {
 		return age.Round(time.Minute).String()
 	}
-	return report.Plural(int(age.Hours()/24), "day")
+	return phrase.Plural(int(age.Hours()/24), "day")
 }
 
 // prediction gives the signal of each symbol's last bar.
@@ -176,7 +176,7 @@ func prediction(m *pipeline.SavedModel, f *market.Frame, scores []float64, accou
 		r.Signals = append(r.Signals, result.Signal{Symbol: symbol, Time: f.When(bar), Score: result.Number(scores[cell]), Weight: result.Number(weight)})
 	}
 	if behind > 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("The last bar is missing for %s; the signal is then that of an earlier one.", report.Plural(behind, "symbol")))
+		r.Warnings = append(r.Warnings, fmt.Sprintf("The last bar is missing for %s; the signal is then that of an earlier one.", phrase.Plural(behind, "symbol")))
 	}
 	if account.Ruined {
 		r.Warnings = append(r.Warnings, "The strategy lost everything on these bars, and so holds nothing.")

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/model"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/stats"
@@ -38,19 +38,14 @@ func Inputs(train model.Dataset, closes []float64) []result.Diagnosis {
 	)
 }
 
+// named is how many inputs a finding lists.
+const named = 5
+
 func blame(code string, inputs []string, finding, advice string) result.Diagnosis {
 	if inputs == nil {
 		return result.Diagnosis{}
 	}
-	return result.Diagnosis{Code: code, Finding: fmt.Sprintf(finding, some(inputs, ", ")), Advice: advice, Inputs: inputs}
-}
-
-func some(names []string, separator string) string {
-	const most = 5
-	if len(names) <= most {
-		return strings.Join(names, separator)
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], separator), len(names)-most)
+	return result.Diagnosis{Code: code, Finding: fmt.Sprintf(finding, phrase.First(inputs, named)), Advice: advice, Inputs: inputs}
 }
 
 func columnsOf(d model.Dataset) [][]float64 {
@@ -109,13 +104,13 @@ func duplicates(names []string, columns [][]float64) result.Diagnosis {
 	var groups []string
 	for j, same := range copies {
 		if same != nil {
-			groups = append(groups, names[j]+" with "+some(same, ", "))
+			groups = append(groups, names[j]+" with "+phrase.First(same, named))
 		}
 	}
 	if groups == nil {
 		return result.Diagnosis{}
 	}
-	d.Finding = fmt.Sprintf("Some inputs repeat others, with a correlation beyond %g: %s.", alike, some(groups, "; "))
+	d.Finding = fmt.Sprintf("Some inputs repeat others, with a correlation beyond %g: %s.", alike, phrase.FirstJoined(groups, named, "; "))
 	return d
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/internal/setting"
 )
 
@@ -23,12 +24,7 @@ type MissingColumnError struct {
 }
 
 func (e *MissingColumnError) Error() string {
-	const shown = 30
-	have := strings.Join(e.Columns[:min(len(e.Columns), shown)], ", ")
-	if more := len(e.Columns) - shown; more > 0 {
-		have += fmt.Sprintf(" and %d more", more)
-	}
-	message := fmt.Sprintf("`%s` needs the column %q, which the data lacks; its columns are %s", e.Expression, e.Column, have)
+	message := fmt.Sprintf("`%s` needs the column %q, which the data lacks; its columns are %s", e.Expression, e.Column, phrase.First(e.Columns, 30))
 	if near := Misspelt(e.Column, e.Columns); near != "" {
 		message += fmt.Sprintf("; did you mean %q?", near)
 	}

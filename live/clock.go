@@ -6,8 +6,9 @@ import (
 	"os"
 	"sort"
 	"time"
-	_ "time/tzdata" // the close must not depend on what the machine has installed
+	_ "time/tzdata"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/prepare"
 )
@@ -57,7 +58,7 @@ func Finished(d *prepare.Data, now time.Time) (*market.Frame, []string, error) {
 	if len(finished.Times) == 0 {
 		return nil, nil, errors.New("none of the bars has finished yet; check their dates and this machine's clock")
 	}
-	return finished, []string{fmt.Sprintf("The bars of %s from %s on are left out: they had not finished when they were written.", few(unfinished), f.When(first))}, nil
+	return finished, []string{fmt.Sprintf("The bars of %s from %s on are left out: they had not finished when they were written.", phrase.First(unfinished, named), f.When(first))}, nil
 }
 
 // finishedEnds returns, for each of d's origins, how many of d's bars were over when it was written.

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/live/broker"
 	"github.com/assay/assay/live/watch"
 	"github.com/assay/assay/market"
@@ -173,10 +174,10 @@ func (b *book) reconcile(report broker.Report) (err error) {
 		err = errors.Join(err, b.warn("The broker held %v %s %s trading, not %v.", d.Held, d.Symbol, when, d.Expected))
 	}
 	if len(report.Splits) > 0 {
-		err = errors.Join(err, b.warn("An announcement or the broker's price shows a split in %s since the last close, and the position was sized for it.", few(slices.Sorted(maps.Keys(report.Splits)))))
+		err = errors.Join(err, b.warn("An announcement or the broker's price shows a split in %s since the last close, and the position was sized for it.", phrase.First(slices.Sorted(maps.Keys(report.Splits)), named)))
 	}
 	if len(report.Pending) > 0 {
-		b.done.Warnings = append(b.done.Warnings, fmt.Sprintf("Orders in %s are waiting for the open. Step again after it, to finish any reversal and to send what a split has kept back.", few(report.Pending)))
+		b.done.Warnings = append(b.done.Warnings, fmt.Sprintf("Orders in %s are waiting for the open. Step again after it, to finish any reversal and to send what a split has kept back.", phrase.First(report.Pending, named)))
 	}
 	return err
 }

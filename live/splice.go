@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/load"
 )
@@ -38,7 +39,7 @@ func (b *book) accept(fresh *market.Frame) error {
 		return fmt.Errorf("the new bars lack columns that the account uses: %s", strings.Join(missing, ", "))
 	}
 	if !slices.ContainsFunc(fresh.Symbols, func(symbol string) bool { _, known := slices.BinarySearch(h.Symbols, symbol); return known }) {
-		return fmt.Errorf("the account trades %s, and the new bars are of %s; a file with no symbol column must keep its name", few(h.Symbols), few(fresh.Symbols))
+		return fmt.Errorf("the account trades %s, and the new bars are of %s; a file with no symbol column must keep its name", phrase.First(h.Symbols, named), phrase.First(fresh.Symbols, named))
 	}
 	if fresh.Times[0] > lastTime(h) {
 		return fmt.Errorf("the new bars start on %s, after the account's last, %s, so a gap or a split between them would go unseen; give bars that overlap", fresh.When(0), b.when())
@@ -60,7 +61,7 @@ func (b *book) refuseSplits(d delivery) error {
 		return nil
 	}
 	return fmt.Errorf("nothing was traded, since a gap looks like a split that the prices do not allow for: %s; "+
-		"step again once they are adjusted or, if the move is real, with `assay paper step %s --accept-gaps`", few(gaps), b.Name)
+		"step again once they are adjusted or, if the move is real, with `assay paper step %s --accept-gaps`", phrase.First(gaps, named), b.Name)
 }
 
 // splice returns the cells of fresh that the account lacks, before the time
@@ -93,7 +94,7 @@ func (b *book) splice(fresh *market.Frame, until market.Time) (*market.Frame, er
 	if revised == nil {
 		return added, nil
 	}
-	return added, b.warn("The source has revised recent bars of %s. The account keeps them as it saw them.", few(revised))
+	return added, b.warn("The source has revised recent bars of %s. The account keeps them as it saw them.", phrase.First(revised, named))
 }
 
 // A pair is the cells of one bar in the history and in the new bars.
@@ -179,11 +180,5 @@ func (s scale) of(column string, ratios []float64) float64 {
 	return 1
 }
 
-// few lists the first few names, and counts the rest.
-func few(names []string) string {
-	const most = 5
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
+// named is how many symbols or files a message lists.
+const named = 5

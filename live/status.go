@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/assay/assay/internal/database"
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/live/watch"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/result"
@@ -34,7 +35,7 @@ func (b *book) status() *result.Paper {
 	t, w := b.Terms, &b.Watch
 	delay, _ := w.Delay()
 	p := &result.Paper{
-		Format: result.Format, Account: b.Name, Opened: t.Opened, Broker: "simulated", Source: cmp.Or(t.Source, few(b.Study.Data.Files)),
+		Format: result.Format, Account: b.Name, Opened: t.Opened, Broker: "simulated", Source: cmp.Or(t.Source, phrase.First(b.Study.Data.Files, named)),
 		Verdict: b.model.Verdict, Checklist: t.Checklist, Model: b.model.Fitted(), Halt: b.Halt.shown(), Equity: result.Number(b.Trader.Equity),
 		Live:      result.Performance{IC: result.Number(w.MeanIC()), SlippageBps: result.Number(w.MeanSlippage())},
 		Backtest:  result.Performance{Sharpe: t.Sharpe, MaxDrawdown: result.Number(w.Baseline.Drawdown), IC: result.Number(w.Baseline.IC), SlippageBps: result.Number(w.Baseline.CostBps)},

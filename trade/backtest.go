@@ -3,8 +3,8 @@ package trade
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/market"
 )
 
@@ -119,7 +119,7 @@ func (r *Run) finish(f *market.Frame, a *Account) {
 	}
 	if len(frozen) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(
-			"The bars of %s end while a position is held. It stays frozen at the last close, though a delisting can pay much less.", few(frozen)))
+			"The bars of %s end while a position is held. It stays frozen at the last close, though a delisting can pay much less.", phrase.First(frozen, 5)))
 	}
 	if a.Refused > 0 {
 		r.Warnings = append(r.Warnings, refusals(a))
@@ -131,13 +131,4 @@ func refusals(a *Account) string {
 		return "Some weights were infinite, and were ignored."
 	}
 	return "Some weights were refused: with trade.short = false a negative one is held as 0, and an infinite one is always ignored."
-}
-
-// few lists the first few names, and counts the rest.
-func few(names []string) string {
-	const most = 5
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

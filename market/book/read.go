@@ -9,8 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/internal/table"
 	"github.com/assay/assay/market/load"
@@ -208,7 +207,7 @@ func (d *Data) describe(depth int, left omissions) {
 		rows int
 		why  string
 	}{{left.halted, "in a halt"}, {left.oneSided, "with an empty side"}, {left.crossed, "with a crossed or locked book"}} {
-		text := fmt.Sprintf("Rows left out %s: %s.", kind.why, humanize.Comma(int64(kind.rows)))
+		text := fmt.Sprintf("Rows left out %s: %s.", kind.why, phrase.Count(kind.rows))
 		if kind.rows > d.Len()/20 {
 			d.Warnings = append(d.Warnings, text)
 		} else if kind.rows > 0 {

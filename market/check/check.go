@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/internal/session"
 )
@@ -109,11 +107,4 @@ func (b *bars) where(skip int, test func(cell int) bool) (t tally) {
 		}
 	}
 	return t
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
 }

@@ -1,11 +1,10 @@
 package check
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/load"
 )
@@ -39,11 +38,11 @@ func (b *bars) columns() {
 	about := func(kind string, columns []string) Finding {
 		return Finding{Kind: kind, Count: len(columns), Columns: columns}
 	}
-	b.add(about("future-columns", future), "Named like the future, so unfit to be a feature: %s.", few(future))
-	b.add(about("constant-columns", constant), "The same in every bar: %s.", few(constant))
-	b.add(about("duplicate-columns", copies), "In every bar, %s.", few(pairs))
+	b.add(about("future-columns", future), "Named like the future, so unfit to be a feature: %s.", phrase.Within(future, 8))
+	b.add(about("constant-columns", constant), "The same in every bar: %s.", phrase.Within(constant, 8))
+	b.add(about("duplicate-columns", copies), "In every bar, %s.", phrase.Within(pairs, 8))
 	b.add(about("zero-warm-up", padded), "Filled with zeros while warming up, which a model takes for real values: %s. "+
-		"Compute them with expressions instead, or start later with data.from.", few(padded))
+		"Compute them with expressions instead, or start later with data.from.", phrase.Within(padded, 8))
 }
 
 func same(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }
@@ -90,12 +89,4 @@ func (b *bars) startsWithZeros(values []float64) bool {
 		}
 	}
 	return padded*2 > len(b.Symbols) && later >= 20 && zeros*50 < later
-}
-
-func few(names []string) string {
-	const most = 8
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
-	}
-	return strings.Join(names, ", ")
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"math"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/market"
 )
 
@@ -32,7 +33,7 @@ func (b *bars) stale() {
 	months := runs.size > b.calendar.BarsPerYear/12
 	b.add(Finding{Kind: "stale", Count: runs.count, Minor: b.rare(cells) && !months},
 		"The price stands still in %s of %s in all; the longest lasts %.0f from %s. Stale prices hide risk and look predictable.",
-		plural(runs.count, "run"), plural(cells, "bar"), runs.size, b.place(runs.cell))
+		phrase.Plural(runs.count, "run"), phrase.Plural(cells, "bar"), runs.size, b.place(runs.cell))
 }
 
 // repeated finds bars that are copies of the one before, as when a holiday is filled in.
@@ -46,7 +47,7 @@ func (b *bars) repeated() {
 		return same(b.closes) && highs[c] > lows[c] && same(opens) && same(highs) && same(lows) && same(volumes)
 	})
 	b.add(Finding{Kind: "repeats", Count: t.count, Minor: b.rare(t.count)},
-		"The bar before is repeated exactly in %s, the first on %s. A repeated open is a price that was no longer there.", plural(t.count, "bar"), b.place(t.cell))
+		"The bar before is repeated exactly in %s, the first on %s. A repeated open is a price that was no longer there.", phrase.Plural(t.count, "bar"), b.place(t.cell))
 }
 
 func (b *bars) copiedOpens() {
@@ -57,7 +58,7 @@ func (b *bars) copiedOpens() {
 	before, after := b.Column(market.Open), cleaned.Column(market.Open)
 	t := b.where(1, func(cell int) bool { return math.IsNaN(after[cell]) && !math.IsNaN(before[cell]) })
 	b.add(Finding{Kind: "copied-opens", Count: count, Minor: true}, // trading sets them aside, and says so
-		"The open only repeats the previous close in %s, the first on %s. Orders on those bars fill at the close.", plural(count, "bar"), b.place(t.cell))
+		"The open only repeats the previous close in %s, the first on %s. Orders on those bars fill at the close.", phrase.Plural(count, "bar"), b.place(t.cell))
 }
 
 // flat finds days whose high and low were filled in from the close.
@@ -68,7 +69,7 @@ func (b *bars) flat() {
 	}
 	if t := b.where(1, func(c int) bool { return highs[c] == lows[c] && b.closes[c] != b.closes[c-1] }); !b.rare(t.count) {
 		b.add(Finding{Kind: "no-range", Count: t.count, Columns: []string{market.High, market.Low}},
-			"The high equals the low in %s, the first on %s, so their range is not known.", plural(t.count, "bar"), b.place(t.cell))
+			"The high equals the low in %s, the first on %s, so their range is not known.", phrase.Plural(t.count, "bar"), b.place(t.cell))
 	}
 }
 
@@ -108,7 +109,7 @@ func (b *bars) spikes() {
 	if c := closes.cell; closes.count > 0 {
 		b.add(Finding{Kind: "spikes", Count: closes.count},
 			"The close leaps and comes straight back in %s; the worst is %.6g on %s, between %.6g and %.6g. A model can profit from a bad tick that nobody could trade.",
-			plural(closes.count, "bar"), b.closes[c], b.place(c), b.closes[c-1], b.closes[c+1])
+			phrase.Plural(closes.count, "bar"), b.closes[c], b.place(c), b.closes[c-1], b.closes[c+1])
 	}
 	for _, name := range []string{market.Open, market.High, market.Low} {
 		if t := others[name]; t.count > 0 {
@@ -117,7 +118,7 @@ func (b *bars) spikes() {
 				found.Columns = []string{name}
 			}
 			b.add(found, "The %s lies far from the closes around it in %s; the worst is %.6g on %s, against a close of %.6g.",
-				name, plural(t.count, "bar"), b.Column(name)[t.cell], b.place(t.cell), b.closes[t.cell])
+				name, phrase.Plural(t.count, "bar"), b.Column(name)[t.cell], b.place(t.cell), b.closes[t.cell])
 		}
 	}
 }

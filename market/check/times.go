@@ -3,6 +3,7 @@ package check
 import (
 	"math"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/market"
 )
 
@@ -25,7 +26,7 @@ func (b *bars) gaps() {
 		long := b.time(gaps.cell)-b.time(gaps.cell-1) > max(30*market.Day, 3*market.Time(b.calendar.Interval))
 		b.add(Finding{Kind: "gaps", Count: gaps.count, Minor: b.rare(missing) && !long},
 			"The times have %s of about %s in all; the longest runs from %s to %s. The move across a gap counts as one bar's.",
-			plural(gaps.count, "gap"), plural(missing, "bar"), b.When(int(b.Bars[gaps.cell-1])), b.place(gaps.cell))
+			phrase.Plural(gaps.count, "gap"), phrase.Plural(missing, "bar"), b.When(int(b.Bars[gaps.cell-1])), b.place(gaps.cell))
 	}
 	// Odd days that are missing pass for holidays, until there are too many.
 	years := b.Years(b.calendar, 0, len(b.Times)-1)
@@ -62,7 +63,7 @@ func (b *bars) strays() {
 	t := b.where(0, func(cell int) bool { return b.sessions.Outside(int(b.Bars[cell])) })
 	b.add(Finding{Kind: "outside-hours", Count: t.count, Minor: b.rare(t.count)},
 		"The usual trading hours leave out %s, the first on %s. Orders fill on them at the usual cost, however thin the trade.",
-		plural(t.count, "bar"), b.place(t.cell))
+		phrase.Plural(t.count, "bar"), b.place(t.cell))
 }
 
 // survivors finds a panel from which nothing ever leaves. About one listed
@@ -80,6 +81,6 @@ func (b *bars) survivors() {
 	if len(b.Symbols) >= fewestSymbols && years >= fewestYears {
 		b.add(Finding{Kind: "survivors", Count: len(b.Symbols)},
 			"All %s last to the end, so the panel seems to hold only survivors. "+
-				"That flatters every strategy that buys, above all one that buys losers, and no test here can allow for it.", plural(len(b.Symbols), "symbol"))
+				"That flatters every strategy that buys, above all one that buys losers, and no test here can allow for it.", phrase.Plural(len(b.Symbols), "symbol"))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/market"
 )
 
@@ -15,7 +16,7 @@ func (b *bars) idle() {
 	}
 	if t := b.where(0, func(cell int) bool { return volumes[cell] == 0 }); !b.rare(t.count) {
 		b.add(Finding{Kind: "no-volume", Count: t.count, Columns: []string{market.Volume}},
-			"The volume is zero in %s, the first on %s: nothing traded, or it was not recorded.", plural(t.count, "bar"), b.place(t.cell))
+			"The volume is zero in %s, the first on %s: nothing traded, or it was not recorded.", phrase.Plural(t.count, "bar"), b.place(t.cell))
 	}
 }
 
@@ -49,7 +50,7 @@ func (b *bars) volumeShifts() {
 	}
 	b.add(Finding{Kind: "volume-shift", Count: shifts.count, Columns: []string{market.Volume}},
 		"The level of volume shifts suddenly in %s, most on %s, from about %.3g a bar to %.3g. Its unit may have changed, or two columns been swapped.",
-		plural(shifts.count, "place"), b.place(shifts.cell), before, after)
+		phrase.Plural(shifts.count, "place"), b.place(shifts.cell), before, after)
 }
 
 // levelsOf returns the start and the median of each block of volumes above zero.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/parallel"
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/internal/table"
 	"github.com/assay/assay/market"
@@ -99,7 +100,7 @@ func (d *Data) joinTable(ctx context.Context, t *load.Table, names []string, m t
 		warn(m.doubt)
 	}
 	if len(absent) > 0 {
-		warn("it has no rows for " + few(absent, 6))
+		warn("it has no rows for " + phrase.Within(absent, 6))
 	}
 	if most := slices.Max(expired); most > 0 {
 		warn(fmt.Sprintf("on %d of the bars, the latest %s is too old to use and counts as missing; the file ends on %s",

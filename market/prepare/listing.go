@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/internal/table"
 )
@@ -73,7 +74,7 @@ func (l *listing) lacks(what string) error {
 	for i, c := range l.Columns {
 		names[i] = table.Excerpt(c.Name)
 	}
-	return fmt.Errorf("%s has no column named %s; its columns are %s", l.Name, what, few(names, 12))
+	return fmt.Errorf("%s has no column named %s; its columns are %s", l.Name, what, phrase.Within(names, 12))
 }
 
 func (l *listing) strangers(symbols []string) error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/load"
 )
@@ -29,9 +30,9 @@ func (d *Data) Notes() []string {
 			if j.Symbol != "" {
 				file = j.Symbol + " from " + file
 			}
-			joined = append(joined, fmt.Sprintf("%s (%s)", file, few(j.Names, 4)))
+			joined = append(joined, fmt.Sprintf("%s (%s)", file, phrase.Within(j.Names, 4)))
 		}
-		parts = append(parts, "joined "+few(joined, 3))
+		parts = append(parts, "joined "+phrase.Within(joined, 3))
 	}
 	if len(parts) == 0 {
 		return nil
@@ -78,10 +79,3 @@ const asGiven = "prices as given"
 
 // Resampled says how the bars were resampled, if they were.
 func (d *Data) Resampled() string { return d.resampled }
-
-func few(names []string, most int) string {
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
-	}
-	return strings.Join(names, ", ")
-}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/internal/table"
 	"github.com/assay/assay/market"
 )
@@ -47,7 +48,7 @@ func (d *Data) addSectors(ctx context.Context, s Settings) error {
 	d.Frame.SectorNames = names
 	d.described = append(d.described, fmt.Sprintf("sectors from %s (%d)", filepath.Base(s.Sectors), len(names)))
 	if len(unknown) > 0 {
-		d.Warnings = append(d.Warnings, fmt.Sprintf("%s gives no sector for %s; they count as one sector of their own.", filepath.Base(s.Sectors), few(unknown, 6)))
+		d.Warnings = append(d.Warnings, fmt.Sprintf("%s gives no sector for %s; they count as one sector of their own.", filepath.Base(s.Sectors), phrase.Within(unknown, 6)))
 	}
 	return nil
 }

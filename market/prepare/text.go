@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/internal/table"
 	"github.com/assay/assay/market"
@@ -116,9 +117,9 @@ func (d *Data) readText(ctx context.Context, source timeline, s Settings, paths 
 	}
 	// Having none is no error: the few bars that a paper account fetches may bring no news.
 	if last := fresh[len(fresh)-1].Time; d.Frame.Times[len(d.Frame.Times)-1]-last > longestPause(fresh) {
-		d.Warnings = append(d.Warnings, fmt.Sprintf("%s: nothing is new after %s, so later bars are scored as if nothing had been written.", few(paths, 3), market.Dates.Format(last)))
+		d.Warnings = append(d.Warnings, fmt.Sprintf("%s: nothing is new after %s, so later bars are scored as if nothing had been written.", phrase.Within(paths, 3), market.Dates.Format(last)))
 	}
-	d.described = append(d.described, fmt.Sprintf("%s, duplicates removed: %d", few(accounts, 3), len(postings)-len(fresh)))
+	d.described = append(d.described, fmt.Sprintf("%s, duplicates removed: %d", phrase.Within(accounts, 3), len(postings)-len(fresh)))
 	return text, nil
 }
 
@@ -172,7 +173,7 @@ func (d *Data) post(t *load.Dispatches, source timeline, closesAt string) (posti
 		}
 	}
 	if len(absent) > 0 && !slices.ContainsFunc(postings, func(p posting) bool { return p.Symbol == "" }) {
-		d.Warnings = append(d.Warnings, t.Source.Path+": it has no rows for "+few(absent, 6))
+		d.Warnings = append(d.Warnings, t.Source.Path+": it has no rows for "+phrase.Within(absent, 6))
 	}
 	return postings, accountOf(t, clock.rule, strangers), nil
 }
@@ -200,12 +201,12 @@ func accountOf(t *load.Dispatches, rule string, strangers map[string]bool) strin
 	if vector := names[load.RoleVector]; vector != nil {
 		what, read = "vectors", vector
 	}
-	parts := []string{few(read, 2), "known " + rule}
+	parts := []string{phrase.Within(read, 2), "known " + rule}
 	if ignored := names[load.RoleIgnored]; ignored != nil {
-		parts = append(parts, "not read: "+few(ignored, 4))
+		parts = append(parts, "not read: "+phrase.Within(ignored, 4))
 	}
 	if len(strangers) > 0 {
-		parts = append(parts, "left out: the rows of "+table.Excerpt(few(slices.Sorted(maps.Keys(strangers)), 3)))
+		parts = append(parts, "left out: the rows of "+table.Excerpt(phrase.Within(slices.Sorted(maps.Keys(strangers)), 3)))
 	}
 	return fmt.Sprintf("%s from %s (%s)", what, filepath.Base(t.Source.Path), strings.Join(parts, "; "))
 }

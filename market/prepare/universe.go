@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/internal/table"
 	"github.com/assay/assay/market"
 )
@@ -53,7 +54,7 @@ func (d *Data) addUniverse(ctx context.Context, source timeline, s Settings) err
 	d.described = append(d.described, fmt.Sprintf("universe from %s (up to %d members)", file, slices.Max(counts)))
 	if len(unpriced) > 0 && len(s.Symbols) == 0 {
 		d.Warnings = append(d.Warnings, fmt.Sprintf("%s has members without bars: %s. If they are the ones that failed, the result is flattered.",
-			file, few(slices.Sorted(maps.Keys(unpriced)), 6)))
+			file, phrase.Within(slices.Sorted(maps.Keys(unpriced)), 6)))
 	}
 	if counts[len(counts)-1] == 0 {
 		d.Warnings = append(d.Warnings, file+" has no members on the last bar, so nothing is held at the end. Leave a spell's end empty while it lasts.")
