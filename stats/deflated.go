@@ -73,7 +73,7 @@ func (r record) variance() float64 {
 
 func (r record) confidence(benchmark float64) float64 {
 	z := (r.sharpe - benchmark) * math.Sqrt((r.bars-1)/r.variance())
-	return math.Erfc(-z/math.Sqrt2) / 2
+	return NormalCDF(z)
 }
 
 func (r record) barsNeeded(benchmark float64) float64 {
@@ -83,6 +83,3 @@ func (r record) barsNeeded(benchmark float64) float64 {
 	z := normalAbove(0.05) / (r.sharpe - benchmark)
 	return 1 + r.variance()*z*z
 }
-
-// normalAbove returns the value that a standard normal exceeds with probability p.
-func normalAbove(p float64) float64 { return math.Sqrt2 * math.Erfcinv(2*p) }

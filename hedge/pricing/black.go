@@ -6,9 +6,11 @@
 // sd is a volatility times the square root of the years left.
 package pricing
 
-import "math"
+import (
+	"math"
 
-func normal(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }
+	"github.com/assay/assay/stats"
+)
 
 func density(x float64) float64 { return math.Exp(-x*x/2) / math.Sqrt(2*math.Pi) }
 
@@ -23,13 +25,13 @@ func Intrinsic(k float64, put bool) float64 {
 // Black returns the time value under Black-Scholes.
 func Black(k, sd float64) float64 {
 	side, d := math.Copysign(1, k), sd/2-k/sd
-	return side * (normal(side*d) - math.Exp(k)*normal(side*(d-sd)))
+	return side * (stats.NormalCDF(side*d) - math.Exp(k)*stats.NormalCDF(side*(d-sd)))
 }
 
 // Greeks returns a call's delta, and its gamma times the forward. A put's delta is 1 less.
 func Greeks(k, sd float64) (delta, gamma float64) {
 	d := sd/2 - k/sd
-	return normal(d), density(d) / sd
+	return stats.NormalCDF(d), density(d) / sd
 }
 
 // Implied returns the sd at which [Black] gives that time value, or NaN if there is none.
