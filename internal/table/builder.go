@@ -16,7 +16,6 @@ type builder struct {
 	remarks  []remark
 	short    Cells // rows with too few fields
 	unended  bool  // the text stops within a line
-	sweeper  Sweeper
 }
 
 // A remark is a line among the rows that holds no data.
@@ -53,20 +52,11 @@ func (b *builder) add(fields []string, line int) error {
 		}
 	}
 	for i, field := range upTo(fields, width) {
-		c := &b.columns[i]
-		if c.skipped {
-			continue
+		if c := &b.columns[i]; !c.skipped {
+			c.add(field)
 		}
-		if c.Kind == Number { // most cells, in one call
-			if v, st, ok := parsePlain(field); ok && (st != eitherPoint || c.style&decimalPoint != 0) {
-				c.style |= st
-				c.addNumber(v)
-				continue
-			}
-		}
-		c.add(field)
 	}
-	b.endRow(line)
+	b.endRows(1, line)
 	return nil
 }
 
@@ -93,11 +83,12 @@ func (b *builder) addRemark(fields []string, line int) {
 	}
 }
 
-func (b *builder) endRow(line int) {
+// endRows counts rows that came from one line after another.
+func (b *builder) endRows(count, line int) {
 	if n := len(b.jumps); n == 0 || b.jumps[n-1].line+b.rows-b.jumps[n-1].row != line {
 		b.jumps = append(b.jumps, jump{b.rows, line})
 	}
-	b.rows++
+	b.rows += count
 }
 
 // absorb moves a later part's rows onto b, which expects about total in all.
@@ -117,7 +108,6 @@ func (b *builder) absorb(part *builder, total int) error {
 	}
 	b.short.include(part.short, b.rows)
 	b.rows += part.rows
-	b.sweeper.Grew(part.rows * len(b.columns))
 	part.rows, part.jumps, part.remarks, part.short = 0, part.jumps[:0], part.remarks[:0], Cells{}
 	return nil
 }

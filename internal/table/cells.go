@@ -17,6 +17,7 @@ type collector struct {
 	firstEither    string
 
 	loose      []looseDate // shorter than the column if the last dates need none
+	timed      bool        // some time is not a midnight
 	unzoned    bool        // some time of day names no zone
 	lastText   []byte      // a panel repeats each date for every symbol
 	lastMoment moment
@@ -43,11 +44,7 @@ func (c *collector) add(text string) {
 		return
 	case Number:
 		if v, st, ok := parseNumber(text); ok {
-			if st&(eitherPoint|eitherComma) != 0 {
-				c.noteEither(st, text)
-			}
-			c.style |= st
-			c.addNumber(v)
+			c.addWritten(v, st, text)
 			return
 		}
 	default:
@@ -63,16 +60,19 @@ func (c *collector) add(text string) {
 	c.addMissing()
 }
 
-func (c *collector) noteEither(st style, text string) {
+// addWritten appends a number that was read from text, and notes what its marks leave open.
+func (c *collector) addWritten(v float64, st style, text string) {
 	switch {
 	case st&eitherPoint != 0 && c.style&decimalPoint == 0:
 		c.points.add(c.rows, c.rows+1)
 	case st&eitherComma != 0 && c.style&decimalComma == 0:
 		c.commas.add(c.rows, c.rows+1)
 	}
-	if c.firstEither == "" {
+	if st&(eitherPoint|eitherComma) != 0 && c.firstEither == "" {
 		c.firstEither = Excerpt(text)
 	}
+	c.style |= st
+	c.addNumber(v)
 }
 
 func (c *collector) addNumber(v float64) {
@@ -113,31 +113,37 @@ func (c *collector) addMoment(m moment) {
 	if m.offset != 0 {
 		c.Offsets = append(padded(c.Offsets, c.rows), m.offset)
 	}
-	if m.zoned {
-		c.Zoned = true
-	} else if m.wall != NoTime && m.wall%day != 0 {
-		c.unzoned = true
+	if c.Zoned = c.Zoned || m.zoned; m.wall%day != 0 && m.wall != NoTime {
+		c.timed, c.unzoned = true, c.unzoned || !m.zoned
 	}
 	c.Times = append(c.Times, m.wall)
 	c.rows++
 }
 
 func (c *collector) addWord(text string) {
-	c.Codes = append(c.Codes, c.code(text))
+	code := int32(-1)
+	if len(c.Codes) > 0 {
+		code = c.guess(c.Codes[len(c.Codes)-1], text)
+	}
+	if code < 0 {
+		code = c.code(text)
+	}
+	c.Codes = append(c.Codes, code)
 	c.rows++
+}
+
+// guess returns the code of text if it follows the last word or repeats it, as in a sorted panel, and otherwise -1.
+func (c *collector) guess(last int32, text string) int32 {
+	if next := int(last) + 1; next < len(c.Words) && c.Words[next] == text {
+		return last + 1
+	} else if c.Words[last] == text {
+		return last
+	}
+	return -1
 }
 
 // code returns the index of text in Words, adding it if it is new.
 func (c *collector) code(text string) int32 {
-	// In a sorted panel the symbol is the last one again, or the one after it.
-	if len(c.Codes) > 0 {
-		last := c.Codes[len(c.Codes)-1]
-		if next := int(last) + 1; next < len(c.Words) && c.Words[next] == text {
-			return last + 1
-		} else if c.Words[last] == text {
-			return last
-		}
-	}
 	code, ok := c.codeOf[text]
 	if !ok {
 		if c.codeOf == nil {
@@ -185,21 +191,21 @@ func (c *collector) absorb(part *collector, total int) {
 	c.Unread.include(part.Unread, c.rows)
 	c.Unknown.include(part.Unknown, c.rows)
 	c.style, c.Zoned, c.unzoned = c.style|part.style, c.Zoned || part.Zoned, c.unzoned || part.unzoned
-	c.rows += part.rows
+	c.timed, c.rows = c.timed || part.timed, c.rows+part.rows
 
 	part.truncate(0)
 	part.points, part.commas, part.firstEither = part.points[:0], part.commas[:0], ""
 }
 
 func (c *collector) absorbWords(part *collector, total int) {
-	c.Codes = roomy(c.Codes, len(part.Codes), total)
 	recoded := slices.Repeat([]int32{-1}, len(part.Words))
-	for _, code := range part.Codes {
+	for i, code := range part.Codes {
 		if recoded[code] < 0 {
 			recoded[code] = c.code(part.Words[code])
 		}
-		c.Codes = append(c.Codes, recoded[code])
+		part.Codes[i] = recoded[code]
 	}
+	c.Codes = append(roomy(c.Codes, len(part.Codes), total), part.Codes...)
 	// A part keeps its words for the next block, unless they seldom repeat.
 	if len(part.Words) > 4*len(part.Codes) {
 		part.Words, part.codeOf = nil, nil

@@ -105,7 +105,7 @@ type delimited struct {
 }
 
 func (d *delimited) read(ctx context.Context, head block) error {
-	if err := d.parse(head, d.whole); err != nil || d.source.done {
+	if err := d.parse(head, new(grid), d.whole); err != nil || d.source.done {
 		return err
 	}
 	d.turn = make(chan error, 1)
@@ -122,6 +122,7 @@ func (d *delimited) work(ctx context.Context) error {
 	const telling = 0.02 // the share of a text from which its length can be judged
 	part := newBuilder(d.whole.layout)
 	var b block
+	var g grid
 	for ctx.Err() == nil {
 		d.mu.Lock()
 		if d.source.done {
@@ -135,7 +136,7 @@ func (d *delimited) work(ctx context.Context) error {
 		d.mu.Unlock()
 
 		if err == nil {
-			err = d.parse(b, part)
+			err = d.parse(b, &g, part)
 		}
 		if earlier := <-mine; earlier != nil {
 			err = earlier
@@ -162,13 +163,17 @@ func expectedRows(rows int, share float64) int {
 	return int(min(float64(rows)/share*1.08, MaxCells))
 }
 
-func (d *delimited) parse(b block, into *builder) error {
-	return b.records(d.separator, func(fields []string, line int) error {
-		if line < d.firstLine {
-			return nil
-		}
-		return into.add(fields, line)
-	})
+// parse adds the rows of a block. It reuses the storage of g.
+func (d *delimited) parse(b block, g *grid, into *builder) error {
+	for ; b.line < d.firstLine; b.line++ {
+		_, b.text, _ = bytes.Cut(b.text, []byte{'\n'})
+	}
+	lines := b.text[:bytes.LastIndexByte(b.text, '\n')+1]
+	if g.split(lines, d.separator, into.layout) {
+		into.addGrid(g, b.line)
+		b = block{b.text[len(lines):], b.line + g.rows}
+	}
+	return b.records(d.separator, into.add)
 }
 
 var errEnough = errors.New("enough records")

@@ -172,10 +172,8 @@ func (l *layout) fit(fields []string) (fits, misfits int) {
 
 // holdsData tells a row from a blank line, a repeated header or a footer.
 func (l *layout) holdsData(fields []string) bool {
-	if len(l.typed) > 0 && l.typed[0] < len(fields) {
-		if cell := fields[l.typed[0]]; cell != "" && cell[0]-'0' <= 9 && len(fields) >= l.leastFields {
-			return true // most rows, without parsing anything twice
-		}
+	if len(l.typed) > 0 && l.typed[0] < len(fields) && startsData(fields[l.typed[0]]) && len(fields) >= l.leastFields {
+		return true
 	}
 	if filled(fields) == 0 || strings.HasPrefix(fields[0], "# ") || l.above[joined(fields)] {
 		return false
@@ -183,6 +181,9 @@ func (l *layout) holdsData(fields []string) bool {
 	fits, misfits := l.fit(fields)
 	return fits > 0 || misfits == 0 && (len(fields) > 1 || len(l.kinds) == 1)
 }
+
+// startsData tells most rows by their first typed cell, without parsing anything twice.
+func startsData(cell string) bool { return cell != "" && cell[0]-'0' <= 9 }
 
 // findData returns the index of the first record of data.
 func (l *layout) findData(top []record, o Options) int {

@@ -23,53 +23,53 @@ const (
 	scaled // 1.2M
 )
 
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17}
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
 
-// parsePlain reads a number as programs write it: -123.45. Up to 15 digits and
-// a power of ten are both exact, so one division rounds correctly.
-func parsePlain(s string) (float64, style, bool) {
-	digits := s
-	if s != "" && s[0] == '-' {
-		digits = s[1:]
-	}
-	var mantissa int64
-	i := 0
-	for ; i < len(digits) && digits[i]-'0' <= 9; i++ {
-		mantissa = mantissa*10 + int64(digits[i]-'0')
-	}
-	whole, places := i, 0
-	if i < len(digits) && digits[i] == '.' {
-		for i++; i < len(digits) && digits[i]-'0' <= 9; i++ {
-			mantissa = mantissa*10 + int64(digits[i]-'0')
+// parsePlain reads a number as programs write it: -123.45 or -123,45. Up to 15
+// digits and a power of ten are both exact, so one division rounds correctly.
+func parsePlain(s string) (v float64, st style, ok bool) {
+	digits := strings.TrimPrefix(s, "-")
+	mantissa, rest := readDigits(0, digits)
+	whole, places := len(digits)-len(rest), 0
+	firm, either := decimalPoint, eitherPoint
+	if len(rest) > 1 && (rest[0] == '.' || rest[0] == ',') {
+		if places = len(rest) - 1; rest[0] == ',' {
+			firm, either = decimalComma, eitherComma
 		}
-		places = i - whole - 1
+		mantissa, rest = readDigits(mantissa, rest[1:])
 	}
-	if i < len(digits) || whole == 0 {
-		return 0, 0, false
-	}
-	var st style
 	switch {
+	case rest != "" || whole == 0:
+		return 0, 0, false
 	case places == 3 && whole <= 3 && digits[0] != '0':
-		st = eitherPoint
+		st = either
 	case places > 0:
-		st = decimalPoint
+		st = firm
 	case whole > 3:
 		st = ungrouped
 	}
-	var v float64
 	switch count := whole + places; {
 	case count <= 15:
-		v = float64(mantissa) / powersOfTen[places]
-	case count <= 18: // as a float64 prints in full
-		v = quotient(uint64(mantissa), uint64(powersOfTen[places]))
+		v = float64(int64(mantissa)) / powersOfTen[places]
+	case count <= 19: // as a float64 prints in full
+		v = quotient(mantissa, uint64(powersOfTen[places]))
 	default:
-		v, err := strconv.ParseFloat(s, 64)
+		v, err := strconv.ParseFloat(strings.Replace(s, ",", ".", 1), 64)
 		return v, st, err == nil
 	}
 	if len(digits) < len(s) {
 		v = -v
 	}
 	return v, st, true
+}
+
+// readDigits appends to value the digits that s starts with.
+func readDigits(value uint64, s string) (_ uint64, rest string) {
+	i := 0
+	for ; i < len(s) && s[i]-'0' <= 9; i++ {
+		value = value*10 + uint64(s[i]-'0')
+	}
+	return value, s[i:]
 }
 
 // quotient returns n/d correctly rounded: it finds 63 or 64 bits of it, the last of which records any remainder.

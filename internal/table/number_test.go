@@ -46,7 +46,7 @@ func TestNumbersInFullAreRoundedCorrectly(t *testing.T) {
 	texts := []string{"9007199254740993", "9007199254740995.0", "4503599627370496.5", "4503599627370497.5", "4503599627370496.51", "0.00000000000000000", "999999999999999999"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 200_000 {
-		digits, point := fmt.Sprintf("%018d", random.Int64N(1e18))[:16+random.IntN(3)], 1+random.IntN(15)
+		digits, point := fmt.Sprintf("%019d", random.Uint64N(1e19))[:16+random.IntN(4)], 1+random.IntN(15)
 		texts = append(texts, digits[:point]+"."+digits[point:])
 	}
 	for _, text := range texts {

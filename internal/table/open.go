@@ -150,8 +150,10 @@ func (in input) label(t *Table, err error) ([]*Table, error) {
 	return []*Table{t}, nil
 }
 
-func readText(ctx context.Context, raw io.Reader, progress func() float64, o Options) (*Table, error) {
-	text := bufio.NewReader(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)))
+func readText(ctx context.Context, text *bufio.Reader, progress func() float64, o Options) (*Table, error) {
+	if first, _ := text.Peek(1); len(first) > 0 && first[0] >= 0xef { // only a byte order mark is worth the decoder's copying
+		text = bufio.NewReader(transform.NewReader(text, unicode.BOMOverride(transform.Nop)))
+	}
 	start, _ := text.Peek(256)
 	start = bytes.ToLower(bytes.TrimSpace(start))
 	switch _, second, _ := bytes.Cut(start, []byte("\n")); {

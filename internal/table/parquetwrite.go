@@ -3,7 +3,6 @@ package table
 import (
 	"io"
 	"math"
-	"slices"
 
 	"github.com/parquet-go/parquet-go"
 )
@@ -59,7 +58,7 @@ func (c *Column) parquetColumn() (parquet.Node, func(row int) parquet.Value) {
 			}
 			return parquet.DoubleValue(c.Numbers[row])
 		}
-	case !c.Zoned && !slices.ContainsFunc(c.Times, func(t int64) bool { return t%day != 0 }):
+	case !c.Zoned && !c.HasClock():
 		return parquet.Date(), func(row int) parquet.Value { return parquet.Int32Value(int32(c.Times[row] / day)) }
 	}
 	return parquet.TimestampAdjusted(parquet.Nanosecond, c.Zoned), func(row int) parquet.Value { return parquet.Int64Value(c.Times[row]) }

@@ -105,7 +105,7 @@ func (c *collector) settle(o Options) {
 
 func (c *collector) settleDates(asked string) {
 	c.Form = "dates"
-	if slices.ContainsFunc(c.Times, func(t int64) bool { return t != NoTime && t%day != 0 }) {
+	if c.timed && c.HasClock() { // unless it was in a row that was dropped
 		c.Form = "dates and times"
 	}
 	if !slices.ContainsFunc(c.loose, looseDate.isSet) {

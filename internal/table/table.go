@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sort"
 )
 
@@ -111,6 +112,11 @@ type Column struct {
 	Doubt   error // set if the cells can be read in two ways, or contradict each other
 
 	serialShift float64 // days to add to a spreadsheet's serial dates
+}
+
+// HasClock reports whether any time is not a midnight.
+func (c *Column) HasClock() bool {
+	return slices.ContainsFunc(c.Times, func(t int64) bool { return t%day != 0 && t != NoTime })
 }
 
 // Cells counts cells of some sort and remembers the first.

@@ -40,7 +40,7 @@ func (h *history) time(i int) market.Time { return h.frame.Times[h.bars[i]] }
 
 func (h *history) place(i int) string { return placeOf(h.symbol, h.frame.Stamp, h.time(i)) }
 
-// An adjuster adjusts one symbol after another, and keeps count of what it met.
+// An adjuster adjusts a symbol, and keeps count of what it met.
 type adjuster struct {
 	settings Settings
 	declared []declaredSplit
@@ -64,15 +64,13 @@ func (b *rawBars) adjusted(s Settings) (*Data, error) {
 	}
 	own := slices.DeleteFunc(slices.Clone(f.Columns), func(c market.Column) bool { return slices.Contains(barRoles, Role(c.Name)) })
 	var price, volume restatement
-	if len(a.declared) > 0 || slices.ContainsFunc(f.Columns, isAdjustment) {
+	restates := len(a.declared) > 0 || slices.ContainsFunc(f.Columns, isAdjustment)
+	if restates {
 		if price = restatementOf(f, market.Close); len(own) > 0 {
 			volume = restatementOf(f, market.Volume)
 		}
 	}
-	applied := make(map[string]string, len(f.Symbols))
-	for symbol, name := range f.Symbols {
-		applied[name] = a.adjust(historyOf(f, symbol))
-	}
+	applied := a.adjustAll(f)
 	b.RawClose = price.before
 	carried := carryOver(own, price, volume)
 	for i, symbols := range b.symbols {
@@ -92,11 +90,28 @@ func (b *rawBars) adjusted(s Settings) (*Data, error) {
 	a.included.report(w, "prices that are not round were taken to include their dividends (if they do not, set data.dividends = \"add\")")
 	a.needless.report(w, "data.splits is not applied to a symbol that has an adjusted close")
 	a.hidden.report(w, "a move is the size of a split, but without opens or volume it cannot be told from a real one (declare a split in data.splits)")
-	b.Suspects = a.suspects
+	if b.Suspects = a.suspects; !restates {
+		return &b.Data, nil
+	}
 	if err := f.Validate(); err != nil {
 		return nil, fmt.Errorf("%s, once adjusted: %w", describe(b.Sources), err)
 	}
 	return &b.Data, nil
+}
+
+// adjustAll adjusts every symbol and says how, by name.
+func (a *adjuster) adjustAll(f *market.Frame) map[string]string {
+	each, kinds := slices.Repeat([]adjuster{*a}, len(f.Symbols)), make([]string, len(f.Symbols))
+	inParallel(len(each), func(s int) { kinds[s] = each[s].adjust(historyOf(f, s)) })
+	applied := make(map[string]string, len(f.Symbols))
+	for s, one := range each {
+		applied[f.Symbols[s]], a.suspects = kinds[s], append(a.suspects, one.suspects...)
+		a.filled.include(one.filled)
+		a.included.include(one.included)
+		a.needless.include(one.needless)
+		a.hidden.include(one.hidden)
+	}
+	return applied
 }
 
 func isAdjustment(c market.Column) bool {

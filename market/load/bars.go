@@ -10,6 +10,7 @@ package load
 import (
 	"context"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/assay/assay/internal/gauge"
@@ -83,16 +84,12 @@ func readFiles(ctx context.Context, s Settings) (*rawBars, error) {
 	ctx, end := gauge.Stage(ctx, "Reading", sizeOf(paths))
 	defer end()
 	files := make([][]*file, len(paths))
-	var sweeper table.Sweeper
 	err = parallel.For(ctx, 0, len(paths), func(i int) error {
 		tables, err := table.Open(ctx, paths[i], s.tableOptions())
 		if err != nil {
 			return advise(err)
 		}
-		cells := tables[0].Rows * len(tables[0].Columns)
-		if files[i], err = understandAll(ctx, tables, s); len(paths) > 1 {
-			sweeper.Grew(cells)
-		}
+		files[i], err = understandAll(ctx, tables, s)
 		return err
 	})
 	if err != nil {
@@ -140,7 +137,7 @@ func (sh *sheet) understand(ctx context.Context) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &file{source: sh.source}
+	f, cells := &file{source: sh.source}, o.part()
 	if k.symbols != nil {
 		f.offered = k.symbols.Words
 	}
@@ -152,17 +149,17 @@ func (sh *sheet) understand(ctx context.Context) (*file, error) {
 			sh.warnings.add("%s has no prices and is left out", g.symbol)
 			continue
 		}
-		p := sh.partOf(o, layouts[i])
+		p := sh.partOf(cells, layouts[i])
 		if k.symbols == nil {
 			if g.symbol == "" {
 				g.symbol = symbolOf(sh.Name)
 			}
-			p.symbols, f.offered = []string{g.symbol}, append(f.offered, g.symbol)
+			p.Symbols, f.offered = []string{g.symbol}, append(f.offered, g.symbol)
 		}
-		if len(groups) > 1 {
-			p.dropUnlisted()
+		if len(groups) > 1 { // in a wide table, a row without a price is no fault
+			p.keep(func(closing float64) bool { return !math.IsNaN(closing) })
 		}
-		if len(p.times) > 0 && (k.symbols != nil || sh.settings.wants(g.symbol)) {
+		if p.Cells() > 0 && (k.symbols != nil || sh.settings.wants(g.symbol)) {
 			f.parts = append(f.parts, p)
 		}
 	}
@@ -186,15 +183,15 @@ func (sh *sheet) frameColumns(g *group) []member {
 	return columns
 }
 
-func (sh *sheet) partOf(o *order, columns []member) *part {
-	p := &part{stamp: o.stamp, symbols: o.symbols, starts: o.starts, times: o.times}
+// partOf gives some cells their columns.
+func (sh *sheet) partOf(p part, columns []member) *part {
 	for _, m := range columns {
 		values := sh.Columns[m.column].Numbers
 		if sh.lent[m.column] { // it fills two roles, and each will be changed in place
 			values = slices.Clone(values)
 		}
 		sh.lent[m.column] = true
-		p.columns = append(p.columns, market.Column{Name: m.name, Values: values})
+		p.Columns = append(p.Columns, market.Column{Name: m.name, Values: values})
 	}
-	return p
+	return &p
 }

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/market"
@@ -30,7 +28,7 @@ func combine(ctx context.Context, files []*file, s Settings) (*rawBars, error) {
 	for i, f := range files {
 		b.Sources = append(b.Sources, f.source)
 		for _, p := range f.parts {
-			b.symbols[i] = append(b.symbols[i], p.symbols...)
+			b.symbols[i] = append(b.symbols[i], p.Symbols...)
 		}
 		parts, offered = append(parts, f.parts...), append(offered, f.offered...)
 	}
@@ -53,7 +51,8 @@ func combine(ctx context.Context, files []*file, s Settings) (*rawBars, error) {
 	if err := p.repair(w); err != nil {
 		return nil, fmt.Errorf("%s: %w", describe(b.Sources), err)
 	}
-	b.Frame = p.frame()
+	p.dropIdleTimes()
+	b.Frame = &p.Frame
 	return b, nil
 }
 
@@ -62,45 +61,14 @@ func origins(files []*file) map[string]string {
 	paths, lasts := map[string]string{}, map[string]market.Time{}
 	for _, f := range files {
 		for _, p := range f.parts {
-			for s, symbol := range p.symbols {
-				if last, seen := lasts[symbol]; !seen || p.times[p.starts[s+1]-1] >= last {
-					paths[symbol], lasts[symbol] = f.source.Path, p.times[p.starts[s+1]-1]
+			for s, symbol := range p.Symbols {
+				if last, seen := lasts[symbol]; !seen || p.time(p.Starts[s+1]-1) >= last {
+					paths[symbol], lasts[symbol] = f.source.Path, p.time(p.Starts[s+1]-1)
 				}
 			}
 		}
 	}
 	return paths
-}
-
-// mergedWarnings gives each kind of warning for the first file that has it, and counts the others.
-func mergedWarnings(files []*file) (merged []string) {
-	type kind struct {
-		at, more    int
-		first, last *file
-	}
-	kinds := map[string]*kind{}
-	for _, f := range files {
-		for _, warning := range f.warnings {
-			// What tells one file's warning from another's is numbers, and all from a colon or a quote on.
-			wording := strings.TrimPrefix(warning, f.source.Path+": ") + ":"
-			wording = strings.Join(strings.FieldsFunc(wording[:strings.IndexAny(wording, `:"`)], unicode.IsDigit), "")
-			switch k := kinds[wording]; {
-			case k == nil:
-				kinds[wording] = &kind{at: len(merged), first: f, last: f}
-				fallthrough
-			case k.first == f:
-				merged = append(merged, warning)
-			case k.last != f:
-				k.more, k.last = k.more+1, f
-			}
-		}
-	}
-	for _, k := range kinds {
-		if k.more > 0 {
-			merged[k.at] += fmt.Sprintf(" (likewise in %d more of the files)", k.more)
-		}
-	}
-	return merged
 }
 
 func describe(sources []Source) string {
@@ -120,11 +88,11 @@ func checkAlike(files []*file) error {
 			continue
 		}
 		p := f.parts[0]
-		if first = cmp.Or(first, f); p.stamp != first.parts[0].stamp {
+		if first = cmp.Or(first, f); p.Stamp != first.parts[0].Stamp {
 			return fmt.Errorf("%s has %s, but %s has %s; read them separately",
-				first.source.Path, kinds[first.parts[0].stamp], f.source.Path, kinds[p.stamp])
+				first.source.Path, kinds[first.parts[0].Stamp], f.source.Path, kinds[p.Stamp])
 		}
-		if p.starts[1] < telling || len(files) == 1 {
+		if p.Starts[1] < telling || len(files) == 1 {
 			continue
 		}
 		if sized == nil {
@@ -140,7 +108,12 @@ func checkAlike(files []*file) error {
 }
 
 // recent returns the last times of the first symbol.
-func (p *part) recent() []market.Time { return p.times[max(p.starts[1]-500, 0):p.starts[1]] }
+func (p *part) recent() []market.Time {
+	bars := p.Bars[max(p.Starts[1]-500, 0):p.Starts[1]]
+	times := make([]market.Time, len(bars))
+	pick(times, p.Times, bars)
+	return times
+}
 
 // shortStep returns the size of a bar, even if a thinly traded symbol skips most.
 func shortStep(times []market.Time) market.Time {
@@ -150,79 +123,4 @@ func shortStep(times []market.Time) market.Time {
 	}
 	slices.Sort(steps)
 	return steps[len(steps)/10]
-}
-
-// columnNames returns the names that any of the parts has, the standard ones first.
-func columnNames(parts []*part) []string {
-	var standard, own []string
-	seen := map[string]bool{}
-	for _, p := range parts {
-		for _, c := range p.columns {
-			if !seen[c.Name] && !slices.Contains(barRoles, Role(c.Name)) {
-				own = append(own, c.Name)
-			}
-			seen[c.Name] = true
-		}
-	}
-	for _, role := range barRoles {
-		if seen[string(role)] {
-			standard = append(standard, string(role))
-		}
-	}
-	return append(standard, own...)
-}
-
-// join merges parts, which may hold different symbols or stretches of the same.
-func join(ctx context.Context, parts []*part, w *warnings) (*part, error) {
-	if len(parts) == 1 {
-		return parts[0], nil
-	}
-	names, rows, cells := columnNames(parts), 0, 0
-	for _, p := range parts {
-		rows, cells = rows+len(p.times), cells+len(p.times)*len(p.columns)
-	}
-	if rows*len(names) > max(10*cells, 1<<26) {
-		return nil, fmt.Errorf("the files have %d different columns between them, mostly unshared; give them the same columns", len(names))
-	}
-	// The parts' many small arrays are no use for one large one, so they go back to the system.
-	release := func() {
-		if rows > 1<<19 {
-			debug.FreeOSMemory()
-		}
-	}
-	values := make([][]float64, len(names))
-	for i, name := range names {
-		values[i] = make([]float64, 0, rows)
-		for _, p := range parts {
-			values[i] = append(values[i], p.take(name)...)
-		}
-		release()
-	}
-	var symbols []string
-	times, codes := make([]market.Time, 0, rows), make([]int32, 0, rows)
-	for _, p := range parts {
-		for s, symbol := range p.symbols {
-			for range p.starts[s+1] - p.starts[s] {
-				codes = append(codes, int32(len(symbols)))
-			}
-			symbols = append(symbols, symbol)
-		}
-		times, p.times = append(times, p.times...), nil
-	}
-	release()
-	o := newOrder(times, codes, symbols)
-	o.stamp = parts[0].stamp
-	release()
-	r := o.dropRepeats(values)
-	if r.areSystematic(o) {
-		return nil, fmt.Errorf("the files give %d bars twice with different values, such as %s; "+
-			"if they hold different symbols, name each file after its symbol", r.differing.count, r.differing.first)
-	}
-	r.differing.report(w, "where files disagree on a bar, the later file's is kept")
-	joined := &part{stamp: o.stamp, symbols: o.symbols, starts: o.starts, times: o.times}
-	err := o.gather(ctx, values)
-	for i, name := range names {
-		joined.columns = append(joined.columns, market.Column{Name: name, Values: values[i]})
-	}
-	return joined, err
 }

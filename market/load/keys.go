@@ -13,6 +13,7 @@ import (
 type keys struct {
 	column  int           // of the times
 	times   *table.Column // with any separate time of day added
+	clocked bool          // some time is not a midnight
 	symbols *table.Column // nil if there is one symbol
 }
 
@@ -46,6 +47,8 @@ func (sh *sheet) findKeys() (keys, error) {
 	for row, t := range k.times.Times {
 		if t == table.NoTime {
 			timeless.add(func() string { return sh.Where(row) })
+		} else if t%int64(market.Day) != 0 {
+			k.clocked = true
 		}
 	}
 	if timeless.count > 3 && timeless.count*2 > sh.Rows {
@@ -121,14 +124,10 @@ func isSharper(second, first *table.Column) bool {
 	if max(apart, -apart) > 2*market.Day || strings.HasPrefix(name, "close") || strings.HasSuffix(name, "close") || strings.HasPrefix(name, "end") {
 		return false // it is the time of something else
 	}
-	if hasClock(first) {
+	if first.HasClock() {
 		return second.Zoned && apart%(15*minute) == 0
 	}
 	return changes(second.Times) > changes(first.Times)
-}
-
-func hasClock(c *table.Column) bool {
-	return slices.ContainsFunc(c.Times, func(t int64) bool { return t%int64(market.Day) != 0 && t != table.NoTime })
 }
 
 func changes(times []int64) (count int) {
@@ -157,14 +156,14 @@ func (sh *sheet) notTimes(column int) error {
 // addClock adds the time of day to dates, if it has a column of its own.
 func (sh *sheet) addClock(dateColumn int, dates *table.Column) error {
 	column, set, err := sh.asked(RoleClock)
-	if !set && !hasClock(dates) {
+	if !set {
 		candidates := sh.ranked(RoleClock)
 		for _, beside := range []int{dateColumn + 1, dateColumn - 1} {
 			if 0 <= beside && beside < len(sh.Columns) && sh.Columns[beside].Kind == table.Clock {
 				candidates = append(candidates, beside)
 			}
 		}
-		if at := slices.IndexFunc(candidates, func(i int) bool { return sh.Columns[i].AsClock() != nil }); at >= 0 {
+		if at := slices.IndexFunc(candidates, func(i int) bool { return sh.Columns[i].AsClock() != nil }); at >= 0 && !dates.HasClock() {
 			column = candidates[at]
 		}
 	}

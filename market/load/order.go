@@ -11,6 +11,9 @@ import (
 	"github.com/assay/assay/market"
 )
 
+// jobCells is how many cells are worth handing to another core.
+const jobCells = 1 << 16
+
 // An order lays rows out as a frame's cells: by symbol, then by time.
 type order struct {
 	stamp   market.Stamp
@@ -24,55 +27,86 @@ type order struct {
 
 // newOrder sorts the rows that have a time. Equal ones stay in their order.
 // codes index words, and may be nil if there is one word.
-func newOrder[T ~int64](times []T, codes []int32, words []string) *order {
-	o := &order{symbols: slices.Compact(slices.Sorted(slices.Values(words)))}
+func newOrder(times []int64, codes []int32, words []string) *order {
+	o := &order{symbols: slices.Compact(slices.Sorted(slices.Values(words))), starts: []int{0}}
 	symbolOf := make([]int32, len(words))
 	for code, word := range words {
 		at, _ := slices.BinarySearch(o.symbols, word)
 		symbolOf[code] = int32(at)
 	}
-	symbol := func(row int) int32 {
-		if codes == nil {
-			return 0
-		}
-		return symbolOf[codes[row]]
-	}
-	o.starts = make([]int, len(o.symbols)+1)
-	for row, t := range times {
-		if t != table.NoTime {
-			o.starts[symbol(row)+1]++
-		}
-	}
-	for s := range o.symbols {
-		o.starts[s+1] += o.starts[s]
-	}
-	cells := o.starts[len(o.symbols)]
-	o.times, o.rows = make([]market.Time, cells), make([]int32, cells)
-	next := slices.Clone(o.starts)
-	for row, t := range times {
-		if t != table.NoTime {
-			cell := &next[symbol(row)]
-			o.times[*cell], o.rows[*cell] = market.Time(t), int32(row)
+	// Each share of the rows counts its symbols, and so learns where its cells will lie.
+	shares := min(parallel.Threads(0), 1+len(times)/max(jobCells, len(words)))
+	next := make([][]int, shares)
+	visit := func(share int) {
+		next, placing := next[share], o.rows != nil
+		for row, end := share*len(times)/shares, (share+1)*len(times)/shares; row < end; row++ {
+			if times[row] == table.NoTime {
+				continue
+			}
+			cell := &next[0]
+			if codes != nil {
+				cell = &next[symbolOf[codes[row]]]
+			}
+			if placing {
+				o.times[*cell], o.rows[*cell] = market.Time(times[row]), int32(row)
+			}
 			*cell++
 		}
 	}
+	for share := range next {
+		next[share] = make([]int, len(o.symbols), len(o.symbols)+16) // on cache lines of its own
+	}
+	inParallel(shares, visit)
+	cells := 0
 	for s := range o.symbols {
-		sorted, rows := o.times[o.starts[s]:o.starts[s+1]], o.rows[o.starts[s]:o.starts[s+1]]
-		if slices.IsSorted(sorted) {
-			continue
+		for _, counts := range next {
+			counts[s], cells = cells, cells+counts[s]
 		}
-		slices.Reverse(sorted)
-		if slices.Reverse(rows); slices.IsSorted(sorted) {
-			o.reversed = true
-		} else {
-			o.shuffled = true
+		o.starts = append(o.starts, cells)
+	}
+	o.times, o.rows = make([]market.Time, cells), make([]int32, cells)
+	inParallel(shares, visit)
+	o.sortTimes()
+	return o
+}
+
+// sortTimes sorts each symbol's cells, which are in the order of their rows.
+func (o *order) sortTimes() {
+	type cell struct {
+		time market.Time
+		row  int32
+	}
+	reversed, shuffled := make([]bool, len(o.symbols)), make([]bool, len(o.symbols))
+	inParallel(len(o.symbols), func(s int) {
+		times, rows := o.times[o.starts[s]:o.starts[s+1]], o.rows[o.starts[s]:o.starts[s+1]]
+		if slices.IsSorted(times) {
+			return
 		}
-		slices.SortFunc(rows, func(a, b int32) int { return cmp.Or(cmp.Compare(times[a], times[b]), cmp.Compare(a, b)) })
-		for i, row := range rows {
-			sorted[i] = market.Time(times[row])
+		slices.Reverse(times)
+		slices.Reverse(rows)
+		if reversed[s] = slices.IsSorted(times); reversed[s] && !hasRepeats(times) {
+			return
+		}
+		shuffled[s] = !reversed[s]
+		cells := make([]cell, len(times))
+		for i := range cells {
+			cells[i] = cell{times[i], rows[i]}
+		}
+		slices.SortFunc(cells, func(a, b cell) int { return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.row, b.row)) })
+		for i, c := range cells {
+			times[i], rows[i] = c.time, c.row
+		}
+	})
+	o.reversed, o.shuffled = slices.Contains(reversed, true), slices.Contains(shuffled, true)
+}
+
+func hasRepeats(sorted []market.Time) bool {
+	for i := 1; i < len(sorted); i++ {
+		if sorted[i] == sorted[i-1] {
+			return true
 		}
 	}
-	return o
+	return false
 }
 
 func (o *order) String() string {
@@ -87,20 +121,17 @@ func (o *order) String() string {
 
 // keep drops the cells that it rejects, and then the symbols left with none.
 // wanted may look at its own cell and later ones.
-func (o *order) keep(wanted func(symbol, cell, end int) bool) {
-	symbols, starts, kept := []string(nil), []int{0}, 0
-	for s, name := range o.symbols {
-		for cell, end := o.starts[s], o.starts[s+1]; cell < end; cell++ {
-			if wanted(s, cell, end) {
-				o.times[kept], o.rows[kept] = o.times[cell], o.rows[cell]
-				kept++
-			}
+func (o *order) keep(wanted func(symbol, cell int) bool) {
+	kept := 0
+	o.symbols, o.starts = keepCells(o.symbols, o.starts, func(symbol, cell int) bool {
+		if !wanted(symbol, cell) {
+			return false
 		}
-		if kept > starts[len(symbols)] {
-			symbols, starts = append(symbols, name), append(starts, kept)
-		}
-	}
-	o.symbols, o.starts, o.times, o.rows = symbols, starts, o.times[:kept], o.rows[:kept]
+		o.times[kept], o.rows[kept] = o.times[cell], o.rows[cell]
+		kept++
+		return true
+	})
+	o.times, o.rows = o.times[:kept], o.rows[:kept]
 }
 
 // repeats counts the rows that a later one of the same symbol and time replaced.
@@ -109,10 +140,17 @@ type repeats struct {
 	rows           [2]int // the first two that differ
 }
 
-// dropRepeats keeps the last of the rows that share a symbol and a time.
+// dropRepeats keeps the last of the rows that share a symbol and a time, and drops symbols with no row.
 func (o *order) dropRepeats(columns [][]float64) (r repeats) {
-	o.keep(func(s, cell, end int) bool {
-		if cell+1 == end || o.times[cell] != o.times[cell+1] {
+	untidy := make([]bool, len(o.symbols))
+	inParallel(len(untidy), func(s int) {
+		untidy[s] = o.starts[s] == o.starts[s+1] || hasRepeats(o.times[o.starts[s]:o.starts[s+1]])
+	})
+	if !slices.Contains(untidy, true) {
+		return r
+	}
+	o.keep(func(s, cell int) bool {
+		if cell+1 == o.starts[s+1] || o.times[cell] != o.times[cell+1] {
 			return true
 		}
 		place := func() string { return placeOf(o.symbols[s], o.stamp, o.times[cell]) }
@@ -143,7 +181,6 @@ func placeOf(symbol string, stamp market.Stamp, t market.Time) string {
 // gather puts each column in this order. It takes over their storage, and needs
 // room for only one more.
 func (o *order) gather(ctx context.Context, columns [][]float64) error {
-	const share = 1 << 16
 	cells := len(o.rows)
 	inPlace := slices.IsSorted(o.rows) // then no row is overwritten before it has moved
 	var spare []float64
@@ -158,8 +195,8 @@ func (o *order) gather(ctx context.Context, columns [][]float64) error {
 		if spare == nil {
 			spare = make([]float64, cells)
 		}
-		err := parallel.For(ctx, 0, (cells+share-1)/share, func(job int) error {
-			pick(spare[job*share:], from, o.rows[job*share:min((job+1)*share, cells)])
+		err := parallel.For(ctx, 0, (len(o.symbols)+band-1)/band, func(job int) error {
+			o.pickBand(spare, from, o.starts[job*band:min((job+1)*band, len(o.symbols))+1])
 			return nil
 		})
 		if err != nil {
@@ -170,7 +207,25 @@ func (o *order) gather(ctx context.Context, columns [][]float64) error {
 	return nil
 }
 
-func pick(into, from []float64, rows []int32) {
+// band is how many symbols are gathered together.
+const band = 64
+
+// pickBand gathers the cells of a few symbols from one stretch of rows after
+// another. In a table sorted by time, they share the cache lines of each stretch.
+func (o *order) pickBand(into, from []float64, starts []int) {
+	next, rows := slices.Clone(starts[:len(starts)-1]), o.rows
+	for limit := 0; limit < len(from); {
+		limit += 64 * len(o.symbols)
+		for s, cell := range next {
+			for end := starts[s+1]; cell < end && int(rows[cell]) < limit; cell++ {
+				into[cell] = from[rows[cell]]
+			}
+			next[s] = cell
+		}
+	}
+}
+
+func pick[T any](into, from []T, rows []int32) {
 	for i, row := range rows {
 		into[i] = from[row]
 	}

@@ -1,78 +1,59 @@
 package load
 
 import (
-	"math"
+	"context"
 	"slices"
 
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/market"
 )
 
-// A part is bars in a frame's order, not yet checked.
-type part struct {
-	stamp   market.Stamp
-	symbols []string
-	starts  []int
-	times   []market.Time
-	columns []market.Column
+// A part is a frame that is not yet checked. It owns its values, but may share its times and bars.
+type part struct{ market.Frame }
+
+func (p *part) column(role Role) []float64 { return p.Column(string(role)) }
+
+func (p *part) time(cell int) market.Time { return p.Times[p.Bars[cell]] }
+
+// inParallel spreads jobs that are too brief to need stopping.
+func inParallel(n int, job func(i int)) {
+	_ = parallel.For(context.Background(), 0, n, func(i int) error { job(i); return nil })
 }
 
-func (p *part) column(role Role) []float64 {
-	return (&market.Frame{Columns: p.columns}).Column(string(role))
+// part returns the cells of o, with no columns.
+func (o *order) part() part {
+	p := part{market.Frame{Stamp: o.stamp, Symbols: o.symbols, Starts: o.starts, Bars: make([]int32, len(o.times))}}
+	lists := make([][]market.Time, len(o.symbols))
+	for s := range lists {
+		lists[s] = o.times[o.starts[s]:o.starts[s+1]]
+	}
+	if p.Times = union(lists); len(lists) > 1 {
+		p.Times = slices.Clone(p.Times) // or it would keep the time of every cell alive
+	}
+	inParallel(len(lists), func(s int) { p.locate(p.Bars[o.starts[s]:], lists[s]) })
+	return p
 }
 
-// take removes a column and returns its values, which are missing if there is none.
-func (p *part) take(name string) []float64 {
-	at := slices.IndexFunc(p.columns, func(c market.Column) bool { return c.Name == name })
-	if at < 0 {
-		return market.Missing(len(p.times))
-	}
-	values := p.columns[at].Values
-	p.columns[at].Values = nil
-	return values
-}
-
-// keep drops the bars whose close it rejects.
-func (p *part) keep(wanted func(closing float64) bool) {
-	closes := p.column(RoleClose)
-	if !slices.ContainsFunc(closes, func(v float64) bool { return !wanted(v) }) {
-		return
-	}
-	o := &order{symbols: p.symbols, starts: p.starts, times: slices.Clone(p.times), rows: make([]int32, len(p.times))}
-	for i := range o.rows {
-		o.rows[i] = int32(i)
-	}
-	o.keep(func(_, cell, _ int) bool { return wanted(closes[cell]) })
-	for i, c := range p.columns {
-		pick(c.Values, c.Values, o.rows)
-		p.columns[i].Values = slices.Clip(c.Values[:len(o.rows)])
-	}
-	p.symbols, p.starts, p.times = o.symbols, o.starts, o.times
-}
-
-// dropUnlisted drops the rows of a wide table in which this symbol has no price.
-func (p *part) dropUnlisted() { p.keep(func(closing float64) bool { return !math.IsNaN(closing) }) }
-
-func (p *part) frame() *market.Frame {
-	f := &market.Frame{Stamp: p.stamp, Symbols: p.symbols, Starts: p.starts, Columns: p.columns}
-	f.Times, f.Bars = slices.Clone(p.union(0, len(p.symbols))), make([]int32, len(p.times))
-	for s := range p.symbols {
-		bar := 0
-		for cell := p.starts[s]; cell < p.starts[s+1]; cell, bar = cell+1, bar+1 {
-			if f.Times[bar] != p.times[cell] {
-				bar = f.BarFrom(p.times[cell])
-			}
-			f.Bars[cell] = int32(bar)
+// locate finds the bars of some of p's times, which ascend.
+func (p *part) locate(bars []int32, times []market.Time) {
+	bar := 0
+	for i, t := range times {
+		if p.Times[bar] != t {
+			bar = p.BarFrom(t)
 		}
+		bars[i], bar = int32(bar), bar+1
 	}
-	return f
 }
 
-// union returns the times at which any of a range of symbols has a bar.
-func (p *part) union(first, end int) []market.Time {
-	if end-first == 1 {
-		return p.times[p.starts[first]:p.starts[end]]
+// union merges ascending lists. It may return one of them.
+func union(lists [][]market.Time) []market.Time {
+	switch len(lists) {
+	case 0:
+		return nil
+	case 1:
+		return lists[0]
 	}
-	a, b := p.union(first, (first+end)/2), p.union((first+end)/2, end)
+	a, b := union(lists[:len(lists)/2]), union(lists[len(lists)/2:])
 	if slices.Equal(a, b) {
 		return a
 	}
@@ -87,4 +68,65 @@ func (p *part) union(first, end int) []market.Time {
 		}
 	}
 	return append(append(merged, a...), b...)
+}
+
+// keep drops the bars whose close it rejects, and then the symbols left with none. The times stay.
+func (p *part) keep(wanted func(closing float64) bool) {
+	closes := p.column(RoleClose)
+	if !slices.ContainsFunc(closes, func(v float64) bool { return !wanted(v) }) {
+		return
+	}
+	cells := make([]int32, 0, len(closes))
+	p.Symbols, p.Starts = keepCells(p.Symbols, p.Starts, func(_, cell int) bool {
+		if wanted(closes[cell]) {
+			cells = append(cells, int32(cell))
+			return true
+		}
+		return false
+	})
+	for i, c := range p.Columns {
+		pick(c.Values, c.Values, cells)
+		p.Columns[i].Values = slices.Clip(c.Values[:len(cells)])
+	}
+	pick(cells, p.Bars, cells)
+	p.Bars = cells
+}
+
+// keepCells asks about each cell in turn, and returns the symbols and starts of those that are kept.
+func keepCells(symbols []string, starts []int, keeps func(symbol, cell int) bool) (left []string, leftStarts []int) {
+	leftStarts, kept := []int{0}, 0
+	for s, name := range symbols {
+		for cell := starts[s]; cell < starts[s+1]; cell++ {
+			if keeps(s, cell) {
+				kept++
+			}
+		}
+		if kept > leftStarts[len(left)] {
+			left, leftStarts = append(left, name), append(leftStarts, kept)
+		}
+	}
+	return left, leftStarts
+}
+
+// dropIdleTimes drops the times at which no symbol has a bar.
+func (p *part) dropIdleTimes() {
+	for s := range p.Symbols {
+		if p.Starts[s+1]-p.Starts[s] == len(p.Times) {
+			return
+		}
+	}
+	renumbered := make([]int32, len(p.Times))
+	for _, bar := range p.Bars {
+		renumbered[bar] = 1
+	}
+	var times []market.Time
+	for bar, used := range renumbered {
+		if renumbered[bar] = int32(len(times)); used > 0 {
+			times = append(times, p.Times[bar])
+		}
+	}
+	if len(times) < len(p.Times) {
+		p.Times = times
+		pick(p.Bars, renumbered, p.Bars)
+	}
 }

@@ -16,16 +16,20 @@ func isPrice(v float64) bool { return v > 0 && v <= math.MaxFloat64 }
 
 func within(v, low, high float64) bool { return low <= v && v <= high }
 
-// scan counts the cells for which a test holds.
-func (p *part) scan(test func(cell int) bool) (t tally) {
-	for s, symbol := range p.symbols {
-		for cell := p.starts[s]; cell < p.starts[s+1]; cell++ {
+// scan counts the cells for which a test holds. It tests several symbols at once.
+func (p *part) scan(test func(cell int) bool) (all tally) {
+	tallies := make([]tally, len(p.Symbols))
+	inParallel(len(tallies), func(s int) {
+		for cell, end := p.Span(s); cell < end; cell++ {
 			if test(cell) {
-				t.add(func() string { return placeOf(symbol, p.stamp, p.times[cell]) })
+				tallies[s].add(func() string { return placeOf(p.Symbols[s], p.Stamp, p.time(cell)) })
 			}
 		}
+	})
+	for _, t := range tallies {
+		all.include(t)
 	}
-	return t
+	return all
 }
 
 // repair drops or mends impossible bars, and refuses data that is mostly so.
@@ -33,10 +37,10 @@ func (p *part) repair(w *warnings) error {
 	if err := p.dropPriceless(w); err != nil {
 		return err
 	}
-	for _, c := range p.columns {
-		p.blankImpossible(c, w)
-	}
-	p.columns = slices.DeleteFunc(p.columns, func(c market.Column) bool {
+	blanked := make([]warnings, len(p.Columns))
+	inParallel(len(blanked), func(i int) { p.blankImpossible(p.Columns[i], &blanked[i]) })
+	*w = append(*w, slices.Concat(blanked...)...)
+	p.Columns = slices.DeleteFunc(p.Columns, func(c market.Column) bool {
 		return slices.Contains(barRoles, Role(c.Name)) && !slices.ContainsFunc(c.Values, isPositive)
 	})
 	return p.widenRanges(w)
@@ -92,7 +96,7 @@ func (p *part) dropPriceless(w *warnings) error {
 	}
 	missing.report(w, "rows without a close were skipped")
 	impossible.report(w, "bars whose close is zero, negative or infinite were dropped")
-	if p.keep(isPrice); len(p.times) == 0 {
+	if p.keep(isPrice); p.Cells() == 0 {
 		return errors.New("no row has a close above zero")
 	}
 	return nil

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -108,40 +107,4 @@ func parseRatio(text string) (float64, bool) {
 	a, errA := strconv.ParseFloat(after, 64)
 	b, errB := strconv.ParseFloat(before, 64)
 	return a / b, errA == nil && errB == nil && b > 0 && 1e-6 <= a/b && a/b <= 1e6
-}
-
-// warnings collects what the user should know.
-type warnings []string
-
-func (w *warnings) add(format string, args ...any) { *w = append(*w, fmt.Sprintf(format, args...)) }
-
-// A tally counts occurrences of one fault, and describes the first.
-type tally struct {
-	count int
-	first string
-}
-
-func (t *tally) add(describe func() string) {
-	if t.count++; t.count == 1 {
-		t.first = describe()
-	}
-}
-
-// report adds a warning about what was counted, if anything was.
-func (t tally) report(w *warnings, what string) {
-	switch {
-	case t.count == 1:
-		w.add("%s: %s", what, t.first)
-	case t.count > 1:
-		w.add("%s: %s and %d more", what, t.first, t.count-1)
-	}
-}
-
-// listed joins the first few of some names for a message.
-func listed(names []string) string {
-	const most = 12
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -35,7 +35,7 @@ func (k keys) order() *order {
 // isDaily reports whether the cells are a day or more apart. A few may be
 // closer: vendors append the unfinished day with the time of its last trade.
 func (k keys) isDaily(o *order) bool {
-	if !hasClock(k.times) {
+	if !k.clocked {
 		return true
 	}
 	steps, short := 0, 0
@@ -54,7 +54,7 @@ func (k keys) isDaily(o *order) bool {
 // toDates replaces the times by local trading dates. It reports whether any was
 // taken as the midnight that starts the next day.
 func (k keys) toDates(o *order) (moved bool) {
-	if o.stamp = market.Dates; k.times.Offsets == nil && !hasClock(k.times) {
+	if o.stamp = market.Dates; k.times.Offsets == nil && !k.clocked {
 		return false
 	}
 	for s := range o.symbols {

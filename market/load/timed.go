@@ -85,7 +85,7 @@ func (sh *sheet) arrange(ctx context.Context, k keys, columns []int) (*order, er
 		for i, symbol := range o.symbols {
 			wanted[i] = k.symbols == nil || s.wants(symbol)
 		}
-		o.keep(func(symbol, cell, _ int) bool { return wanted[symbol] && from <= o.times[cell] && o.times[cell] < end })
+		o.keep(func(symbol, cell int) bool { return wanted[symbol] && from <= o.times[cell] && o.times[cell] < end })
 	}
 	values := make([][]float64, len(columns))
 	for i, column := range columns {
