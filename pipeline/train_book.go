@@ -72,6 +72,15 @@ func BookFits(s study.Study, events, levels int) error {
 		program+garbage*float64(most), "lower book.levels or book.examples, or give fewer events")
 }
 
+// longestStretch counts the events of the longest run without a break.
+func (b Book) longestStretch() (longest int) {
+	start := 0
+	for _, end := range b.touch.Breaks {
+		longest, start = max(longest, end-start), end
+	}
+	return max(longest, b.touch.Len()-start)
+}
+
 func (b Book) lesson(trial study.Trial) (*lesson, error) {
 	const fewestHorizons = 10
 	s := trial.Study
@@ -80,6 +89,10 @@ func (b Book) lesson(trial study.Trial) (*lesson, error) {
 	t.Rows = slices.DeleteFunc(slices.Clone(t.Bar), func(row int32) bool { return isNaN(t.Outcome[row]) })
 	if need := max(fewestHorizons*s.Label.Horizon, 100); t.Len() < need {
 		return nil, fmt.Errorf("%d events have a mid-price %d events later, and at least %d are needed; give more events, or lower label.horizon", t.Len(), s.Label.Horizon, need)
+	}
+	if window, longest := net.Window(s.Model), b.longestStretch(); longest < window+s.Label.Horizon {
+		return nil, fmt.Errorf("an example takes %d events for its window and %d for its label, and the longest unbroken stretch has %d; "+
+			"a halt, a new file or a pause of over an hour ends a stretch. Lower model.window or label.horizon", window, s.Label.Horizon, longest)
 	}
 	l, err := t.lesson(trial)
 	if err != nil {

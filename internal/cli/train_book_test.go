@@ -38,9 +38,20 @@ func TestABooksPlantedEdgeIsFoundAndDoesNotPay(t *testing.T) {
 	if c := r.Book.Crossings[0]; len(r.Book.Crossings) != 5 || !(c.Gross.Low > 0 && c.Net.High < 0) {
 		t.Errorf("%+v", r.Book.Crossings)
 	}
-	mentions(t, mustRead(t, "out/report.html"), "After crossing the spread", "Untested", "Macro-F1", "100 ms")
+	mentions(t, mustRead(t, "out/report.html"), "After crossing the spread", "Untested", "Macro-F1", "100 ms", "<dt>Extent</dt><dd>60,000 events")
 	shown, _ := exits(t, 0, "trials show 1")
 	mentions(t, strings.Join(strings.Fields(shown), " "), "UNTESTED", "better than logistic", "With a delay of 1 ms, crossing the spread loses")
+}
+
+func TestABookOfShortStretchesBlamesTheWindow(t *testing.T) {
+	fresh(t)
+	rows := "time,bid_price_1,bid_size_1,ask_price_1,ask_size_1\n"
+	for i := range 500 {
+		rows += fmt.Sprintf("2024-01-%02d 10:00:%02d,%d,5,%d,9\n", 1+i/20, i%20, 400+i%7, 410+i%7)
+	}
+	mustWrite(t, "book.csv", rows)
+	_, errs := exits(t, 1, "train book.csv")
+	mentions(t, errs, "15 events for its window", "the longest unbroken stretch has 20", "model.window")
 }
 
 func TestNothingIsFoundInABookOfNoise(t *testing.T) {
