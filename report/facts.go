@@ -35,6 +35,15 @@ func diagnose(r *result.Result) []topic {
 	return slices.DeleteFunc([]topic{first, learning(r), payoff(r)}, func(t topic) bool { return len(t.Facts) == 0 })
 }
 
+// requested returns the diagnostics that r holds only because a key or a flag asked for them.
+func requested(r *result.Result) []topic {
+	var t topic
+	if t.addPaths(r.Paths); r.Diagnostics != nil {
+		t.addFactors(r.Diagnostics.Factors)
+	}
+	return []topic{t}
+}
+
 func luck(r *result.Result) topic {
 	t := topic{Question: "Could the Sharpe ratio be luck?"}
 	if len(r.Strategies) > 0 {
@@ -85,12 +94,7 @@ func learning(r *result.Result) topic {
 		}
 		t.add("Effective test bars", whole(f.Scored), "", "How many independent bars the test period is worth.")
 	}
-	if p := r.Paths; p != nil {
-		sharpe, timing := spanOf(p.Sharpes...), spanOf(p.TimingRatios...)
-		t.add("CPCV Sharpe", sharpe.text(), Plural(len(p.Sharpes), "path"), fmt.Sprintf(
-			"The worst and the best history from %s of the dates into training and test.", Plural(p.Splits, "split")))
-		t.add("CPCV timing", timing.text(), "", "The same for the timing ratio. A wide range means that the split matters.")
-	}
+	t.addPaths(r.Paths)
 	return t
 }
 
@@ -112,7 +116,21 @@ func payoff(r *result.Result) topic {
 			t.add("Beta to the market", Ratio(b.Value), tValue(b.T), "How much it moves with buying and holding: 1 is in step, 0 not at all.")
 		}
 	}
-	if e := d.Factors; e != nil {
+	t.addFactors(d.Factors)
+	return t
+}
+
+func (t *topic) addPaths(p *result.Paths) {
+	if p != nil {
+		sharpe, timing := spanOf(p.Sharpes...), spanOf(p.TimingRatios...)
+		t.add("CPCV Sharpe", sharpe.text(), Plural(len(p.Sharpes), "path"), fmt.Sprintf(
+			"The worst and the best history from %s of the dates into training and test.", Plural(p.Splits, "split")))
+		t.add("CPCV timing", timing.text(), "", "The same for the timing ratio. A wide range means that the split matters.")
+	}
+}
+
+func (t *topic) addFactors(e *result.Exposure) {
+	if e != nil {
 		t.add("Alpha after factors", gain(e.Alpha), tValue(e.AlphaT), fmt.Sprintf(
 			"The yearly return that your factors do not explain. They account for %s of its moves over %s.",
 			Percent(e.RSquared), Plural(e.Bars, "bar")))
@@ -120,7 +138,6 @@ func payoff(r *result.Result) topic {
 			t.add("Beta to "+b.Name, Ratio(b.Value), tValue(b.T), "")
 		}
 	}
-	return t
 }
 
 func tValue(t result.Number) string {

@@ -19,7 +19,7 @@ func Inspection(w io.Writer, in *check.Inspection, style Style) error {
 	for _, file := range in.Files {
 		data.Files = append(data.Files, file.Path)
 	}
-	name := Printable(title(data))
+	name := Printable(title(data)) + ":"
 	s.hang(bold, name, columns(name)+1, extent(data))
 	s.note(faint, "Symbols", some(in.Symbols, dozen))
 	s.note(faint, "Calendar", fmt.Sprintf("%s; %s bars a year", in.Calendar, whole(result.Number(in.BarsPerYear))))

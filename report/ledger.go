@@ -64,9 +64,7 @@ func Record(w io.Writer, r result.Record, style Style) error {
 	s.hang(bold, name, columns(name)+gutter, fmt.Sprintf("%s: %s, started %s; %s.", r.Command, r.Label, started(r.Run), r.Verdict))
 	s.gap()
 	if r.Result != nil {
-		if err := Terminal(&s.text, r.Result, style); err != nil {
-			return err
-		}
+		s.result(r.Result, diagnose(r.Result))
 		s.gap()
 	}
 	if r.Training != nil {

@@ -36,7 +36,7 @@ func Paper(w io.Writer, p *result.Paper, style Style) error {
 	s.gap()
 	answer := paperSummary(p)
 	if s.headline(answer.Mood, answer.Headline, answer.Sentence); p.Out != "" {
-		s.text.WriteString(s.paint(faint, "Page") + spaces(labelWidth-len("Page")) + Printable(p.Out) + "\n")
+		s.path("Page", p.Out)
 	}
 	return s.finish(w, p.Warnings)
 }
@@ -155,7 +155,11 @@ func paperGrids(p *result.Paper, most int) (grids []paperGrid) {
 	for _, e := range p.Events[max(len(p.Events)-most/2, 0):] {
 		events.add(e.Bar, cell{Text: e.Text})
 	}
-	for _, g := range []*paperGrid{checks, againstBacktest(p), limits, positions, drift, events} {
+	all := []*paperGrid{checks, againstBacktest(p), limits, positions, drift, events}
+	if p.Bars == 0 { // nothing has happened yet to compare with the backtest
+		all = []*paperGrid{checks, limits, positions}
+	}
+	for _, g := range all {
 		if len(g.Grid.Rows) > 0 {
 			grids = append(grids, *g)
 		}

@@ -165,8 +165,8 @@ func holdoutReasons(h *result.Holdout) []reason {
 
 // nextSteps is the advice for answers that bring none of their own, by outcome or command.
 var nextSteps = map[string]string{
-	result.Confirmed:    "Trade it on paper before you risk money. These dates are now spent, so only new bars can test a change.",
-	result.Inconclusive: "These dates are now spent. Trade it on paper, unchanged, to gather new evidence.",
+	result.Confirmed:    "Trade it on paper (`assay paper start`) before you risk money. These dates are now spent, so only new bars can test a change.",
+	result.Inconclusive: "These dates are now spent. Trade it on paper (`assay paper start`), unchanged, to gather new evidence.",
 	result.Contradicted: "Do not trade it. These dates are now spent, so a study tuned to them would prove nothing.",
 	"backtest":          "To test it for skill, give the program that made it to `assay run --command`.",
 	"judge":             "Count every variant that was tried in `--trials`. To test for skill, give the strategy to `assay run --command`.",

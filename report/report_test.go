@@ -144,7 +144,7 @@ func TestTheReasonsFollowTheVerdict(t *testing.T) {
 		if got := strings.Join(each(reasons(r), func(why reason) string { return why.Label }), ", "); got != c.want {
 			t.Errorf("%s at %v: %s", c.verdict, c.statistic, got)
 		}
-		if text := terminal(t, r, Style{}); strings.Count(text, "Smallest edge") != 1 {
+		if text := terminal(t, unreported(r), Style{}); strings.Count(text, "Smallest edge") != 1 {
 			t.Errorf("%s should give the smallest edge once:\n%s", c.verdict, text)
 		}
 	}

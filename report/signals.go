@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/assay/assay/result"
@@ -32,12 +33,21 @@ func fitted(m result.Fitted) string {
 	return fmt.Sprintf("%s, trained on %s to %s.", m.Kind, m.TrainedFrom, m.TrainedTo)
 }
 
-func (s *screen) signals(signals []result.Signal) {
+// signals lists a few symbols in full. Of many it lists the portfolio, from the longest position to the shortest.
+func (s *screen) signals(all []result.Signal) {
+	signals := all
+	if len(all) > dozen {
+		signals = slices.DeleteFunc(slices.Clone(all), func(signal result.Signal) bool { return signal.Weight == 0 })
+		slices.SortStableFunc(signals, func(a, b result.Signal) int { return cmp.Compare(b.Weight, a.Weight) })
+	}
 	table := Table{Columns: []Column{{Title: "Symbol"}, {Title: "Decided on", Right: true}, {Title: "Score", Right: true}, {Title: "Weight", Right: true}}}
 	for _, signal := range signals {
 		table.Rows = append(table.Rows, []string{signal.Symbol, signal.Time, Fixed(signal.Score, 4), Percent(signal.Weight)})
 	}
 	s.text.WriteString(table.text(s.Style))
+	if flat := len(all) - len(signals); flat > 0 {
+		s.footnote(fmt.Sprintf("And %s with a weight of 0; --json has them all.", Plural(flat, "symbol")))
+	}
 }
 
 func (s *screen) earned(v result.Verdict) {

@@ -71,9 +71,6 @@ func provenance(r *result.Result) []note {
 	if len(d.Notes) > 0 {
 		add("Read", "%s", strings.Join(d.Notes, " "))
 	}
-	if r.Program != nil {
-		add("Program", "%s", Repeat(r))
-	}
 	if d.LockedBars > 0 && r.Holdout == nil {
 		add("Locked", "The last %s, from %s, are kept unseen for `assay holdout`.", Plural(d.LockedBars, "bar"), d.LockedFrom)
 	}
@@ -85,6 +82,7 @@ func provenance(r *result.Result) []note {
 	}
 	if p := r.Program; p != nil {
 		add("Program", "%s (declared as trained until: %s).", p.Command, p.TrainedUntil)
+		add("Repeat", "%s", Repeat(r))
 	}
 	if d.ScoredFrom != "" {
 		add("Scored", "%s to %s: %s at %s bars a year.", d.ScoredFrom, d.ScoredTo,

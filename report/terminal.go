@@ -19,18 +19,32 @@ const (
 
 var moodTones = map[mood]tone{good: green, bad: red, unsure: yellow, neutral: bold}
 
-// Terminal writes r as about one screen of text.
+// Terminal writes r as about one screen of text. Diagnostics would bury the
+// verdict, so where a report holds them it shows only those that were asked for.
 func Terminal(w io.Writer, r *result.Result, style Style) error {
-	s, answer := screen{Style: style}, summarise(r)
+	s := screen{Style: style}
+	if r.Out == "" {
+		s.result(r, diagnose(r))
+	} else {
+		s.result(r, requested(r))
+	}
+	if r.Out != "" && r.Command == "run" && r.Program == nil {
+		s.path("Study", filepath.Join(r.Out, "study.toml"))
+		s.footnote("Give that file to holdout, predict or paper as --study, to go on with this very study.")
+	}
+	_, err := io.WriteString(w, s.text.String())
+	return err
+}
+
+func (s *screen) result(r *result.Result, diagnostics []topic) {
+	answer := summarise(r)
 	s.data(r)
 	s.strategies(r)
 	s.trials(r)
 	s.quantiles(r.Panel)
 	s.verdict(answer)
-	s.diagnostics(diagnose(r))
+	s.diagnostics(diagnostics)
 	s.advice(r, answer.Next)
-	_, err := io.WriteString(w, s.text.String())
-	return err
 }
 
 // Brief writes only the strategies and the verdict, for someone who has not seen a result before.
@@ -241,7 +255,11 @@ func (s *screen) advice(r *result.Result, next []string) {
 		label = ""
 	}
 	if r.Out != "" {
-		// Never wrapped, so that the path can be copied.
-		fmt.Fprintf(&s.text, "%s%s%s\n", s.paint(faint, "Report"), spaces(labelWidth-len("Report")), Printable(filepath.Join(r.Out, "report.html")))
+		s.path("Report", filepath.Join(r.Out, "report.html"))
 	}
+}
+
+// path is a note that never wraps, so that it can be copied.
+func (s *screen) path(label, path string) {
+	s.text.WriteString(s.paint(faint, label) + spaces(labelWidth-len(label)) + Printable(path) + "\n")
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +18,21 @@ func terminal(t *testing.T, r *result.Result, style Style) string {
 	return b.String()
 }
 
+func unreported(r *result.Result) *result.Result {
+	r.Out = ""
+	return r
+}
+
+func TestALargePredictionListsThePortfolioInOrder(t *testing.T) {
+	p := &result.Prediction{Signals: slices.Repeat([]result.Signal{{Symbol: "FLAT"}}, 20)}
+	p.Signals[3], p.Signals[9] = result.Signal{Symbol: "SOLD", Weight: -0.5}, result.Signal{Symbol: "BOUGHT", Weight: 0.5}
+	var b strings.Builder
+	err := Prediction(&b, p, Style{})
+	if text := b.String(); err != nil || strings.Contains(text, "FLAT") || !regexp.MustCompile(`BOUGHT.*\nSOLD.*\nAnd 18 symbols`).MatchString(text) {
+		t.Error(text, err)
+	}
+}
+
 func TestTerminalSaysWhatMatters(t *testing.T) {
 	margin := func(low, high result.Number) *result.Result {
 		return &result.Result{Margin: &result.Estimate{Value: (low + high) / 2, Low: low, High: high}}
@@ -28,10 +44,12 @@ func TestTerminalSaysWhatMatters(t *testing.T) {
 		"run": {runResult(2500), []string{
 			"ACME.csv: 3,030 daily bars", "adjusted by Adj Close", "last 336 bars, from 2024-06-04", "the next open and cost 5 bp (0.05%)",
 			"0.48 -0.13 to 1.11 0.18", "TOO LITTLE DATA No edge was shown", "p-value 0.16", "1 run, 1 trial",
-			"inside the noise (95%: -0.31 to 0.55)", "Smallest edge 0.70", "0.40 (needs 0.95)", "43 to 2,714 (193 parameters)",
-			"Warning Buying and holding", "Next Do not trade it", "report.html",
-		}, []string{"PBO", "best trial"}},
-		"search": {searchResult(), []string{
+			"inside the noise (95%: -0.31 to 0.55)", "Smallest edge 0.70",
+			"Warning Buying and holding", "Next Do not trade it", "report.html", "study.toml Give that file to holdout",
+		}, []string{"PBO", "best trial", "Other views"}},
+		"no report": {unreported(runResult(2500)), []string{"0.40 (needs 0.95)", "43 to 2,714 (193 parameters)"}, []string{"study.toml"}},
+		"asked for": {searchResult(), []string{"-0.20 to 0.45 (5 paths)", "HML -0.11"}, []string{"ICIR"}},
+		"search": {unreported(searchResult()), []string{
 			"best trial *", "flatters", "model.l2=0.03 model.hidden=[4] * 1.68 0.56 1.12", "And 8 more",
 			"p-value 0.936", "3 runs, 22 trials", "Alone it was 0.16", "0.61 (in 22 trials)", "(PBO) 0.43", "-0.20 to 0.45 (5 paths)", "HML -0.11",
 			"ICIR 0.123", "Turnover a year 31.5×", "Highest Return a year -2.0% 0.0% +3.0% +5.0% +11.0%",
@@ -76,7 +94,7 @@ func TestBriefExplainsNamesAndLeavesOutDiagnostics(t *testing.T) {
 }
 
 func TestTerminalFits(t *testing.T) {
-	if lines := strings.Count(terminal(t, runResult(2500), Style{Width: 100}), "\n"); lines > 35 {
+	if lines := strings.Count(terminal(t, runResult(2500), Style{Width: 100}), "\n"); lines > 30 {
 		t.Errorf("a default run takes %d lines", lines)
 	}
 	for _, r := range []*result.Result{searchResult(), judgeResult(20), holdoutResult()} {

@@ -76,14 +76,14 @@ func (c Case) tally() string {
 
 const (
 	searchAtOnce = "Try further ideas as one [search]: that counts as one try, while each separate run raises the bar."
-	newData      = "New data is the only clean slate: later bars, or the locked dates through `assay holdout`."
+	newData      = "New data is the only clean slate: later bars, or any dates still locked, through `assay holdout`."
 )
 
 func (c Case) edge(j *result.Judgement) {
 	j.Verdict, j.Sentence = result.Edge, "This edge is unlikely to be luck: "+c.tally()+"."
 	j.Next = []string{
 		"Check that the costs are yours and that you could have traded at these prices: the test cannot see stale prices or survivorship.",
-		"When you have settled on one study, `assay holdout` scores it on the locked dates, once.",
+		"When you have settled on one study, `assay holdout` scores it once on any dates still locked.",
 	}
 }
 

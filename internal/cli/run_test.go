@@ -20,7 +20,7 @@ func TestARunsFolderRepeatsItFromAnywhere(t *testing.T) {
 	fresh(t)
 	exits(t, 0, "synth --years 5 -o a.csv")
 	screen, stderr := exits(t, 0, "run a.csv --out first --seed 7 --threads 1 --set model.hidden=[4]")
-	if mentions(t, screen, "ridge", "buy-and-hold", "Smallest edge", "holdout", "report.html"); stderr != "" {
+	if mentions(t, screen, "ridge", "buy-and-hold", "p-value", "holdout", "report.html", "study.toml"); stderr != "" {
 		t.Errorf("progress went to something that is no terminal: %q", stderr)
 	}
 	first, _ := filepath.Abs("first")
@@ -121,7 +121,7 @@ func TestAnInterruptedRunWritesNothing(t *testing.T) {
 	}
 }
 
-func TestEveryRecipeRuns(t *testing.T) {
+func TestTheNetworkRecipesTrade(t *testing.T) {
 	for _, recipe := range []string{study.DefaultRecipe, "shallow-classic", "search", "regularisation"} {
 		fresh(t)
 		exits(t, 0, "synth --years 5 -o a.csv")
