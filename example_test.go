@@ -24,3 +24,13 @@ func Example() {
 	fmt.Println(r.Strategies[0].Name, r.Verdict, r.PValue)
 	// Output: mlp edge 0.005
 }
+
+func ExampleRun() {
+	s := study.Default("prices.csv")
+	s.Trade.CostBps = 3
+	r, err := assay.Run(context.Background(), s, assay.Options{Out: "third"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(r.Verdict, r.Strategies[0].Sharpe, r.Sentence)
+}

@@ -114,7 +114,7 @@ func (a *app) bare() *cobra.Command {
 		root.Version = build.Main.Version
 	}
 	flags := root.PersistentFlags()
-	flags.StringArrayVar(&a.sets, "set", nil, "change a key of the study, as in --set model.hidden=[4]; repeats")
+	flags.StringArrayVar(&a.sets, "set", nil, "change a key of the study, as in --set label.horizon=5; repeats")
 	flags.Int64Var(&a.seed, "seed", 1, "the seed of everything random")
 	flags.IntVar(&a.threads, "threads", 0, "cores to use (default all); results do not depend on it")
 	flags.StringVar(&a.device, "device", string(nn.CPU), "where networks train: cpu, gpu, or auto for the GPU when the work is large")

@@ -20,7 +20,7 @@ func (a *app) run() *cobra.Command { return a.runBy(assay.Run) }
 func (a *app) runBy(run func(context.Context, study.Study, assay.Options) (*result.Result, error)) *cobra.Command {
 	command := &cobra.Command{
 		Use: "run [FILE...]", Short: "Train walk-forward, trade beside baselines, and judge the edge",
-		Example: "  assay run META.csv\n  assay run META.csv --set model.hidden=[4] --set label.horizon=5\n  assay run --study study.toml --out results",
+		Example: "  assay run META.csv\n  assay run META.csv --set model.hidden=4 --set label.horizon=5\n  assay run --study study.toml --out results",
 	}
 	o := resultFlags(command, "a new one under assay-out")
 	programFlags(command, &o.Program)
