@@ -2,9 +2,7 @@ package assay
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/assay/assay/internal/gate"
 	"github.com/assay/assay/market"
@@ -81,41 +79,6 @@ func (j *job) auditAllColumns(ctx context.Context, p *pipeline.Plan, f *market.F
 	traded, _ := pipeline.Tradable(f)
 	unused, err := verdict.AuditColumns(ctx, traded, rest, j.Threads)
 	return append(used, unused...), err
-}
-
-func (j *job) auditUsedColumns(ctx context.Context, p *pipeline.Plan) ([]result.Column, error) {
-	own := slices.DeleteFunc(p.Columns(), func(name string) bool { return slices.Contains(exempt(p.Frame), name) })
-	columns, err := verdict.AuditColumns(ctx, p.Frame, own, j.Threads)
-	for i := range columns {
-		columns[i].Used = true
-	}
-	return columns, err
-}
-
-// exempt lists the columns that need no audit: prices, and sectors from a table, which never change.
-func exempt(f *market.Frame) []string {
-	if f.SectorNames != nil {
-		return append(market.Standard(), market.Sector)
-	}
-	return market.Standard()
-}
-
-// columnsError refuses the used columns that leak, if there are any.
-func columnsError(columns []result.Column) error {
-	const most = 10
-	var lines []string
-	for _, c := range columns {
-		if c.Used && c.Leaks {
-			lines = append(lines, fmt.Sprintf("column %q gives away the future: %s", c.Name, c.Finding))
-		}
-	}
-	if len(lines) == 0 {
-		return nil
-	}
-	if len(lines) > most {
-		lines = append(lines[:most], fmt.Sprintf("So do %d more, which `assay audit` lists", len(lines)-most))
-	}
-	return gate.Errorf("%s.\nTake it out of features.use, or mend the file so that each row holds only what was known at that bar's close", strings.Join(lines, ".\n"))
 }
 
 // AuditError returns the refusal that an audit calls for, or nil if it passed.

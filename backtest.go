@@ -85,7 +85,7 @@ func (j *job) backtest(ctx context.Context, name string, table io.Reader,
 		return nil, err
 	}
 	r.Repeat = j.repeat(r.Command, "--"+r.Strategies[0].Name, j.fromOut(name)) // the subject is named after its flag
-	return r, j.write(r, f, out)
+	return r, j.fill(&r.Out, writersOfRun(r, f, out))
 }
 
 // standingCut returns the earliest lock that a study has put on any of the job's

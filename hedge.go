@@ -1,18 +1,12 @@
 package assay
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/assay/assay/hedge"
-	"github.com/assay/assay/hedge/surface"
 	"github.com/assay/assay/internal/phrase"
-	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/check"
 	"github.com/assay/assay/report"
@@ -45,25 +39,16 @@ func Hedge(ctx context.Context, s study.Study, o Options) (*result.Hedge, error)
 	}
 	found.Warnings = append(found.Warnings, r.Warnings...)
 	r.Result, r.Study = *found, s.TOML()
-	return r, o.writeAll(&r.Out, map[string]func(io.Writer) error{
-		"result.json": func(w io.Writer) error { return writeJSON(w, r) },
-		"report.html": func(w io.Writer) error { return report.HedgeHTML(w, r) },
-		"study.toml":  func(w io.Writer) error { _, err := io.WriteString(w, r.Study); return err },
-	})
+	return r, o.fill(&r.Out, writersOf(r, report.HedgeHTML, r.Study))
 }
 
 // barsToResample returns the bars before the holdout, and tells r of them.
-func (j *job) barsToResample(ctx context.Context, r *result.Hedge) (f *market.Frame, err error) {
-	var cut ledger.Cut
-	if j.ledger != nil {
-		if cut, err = j.market.Cut(ctx, j.study.Split.Holdout); err != nil {
-			return nil, err
-		}
+func (j *job) barsToResample(ctx context.Context, r *result.Hedge) (*market.Frame, error) {
+	f, cut, err := j.beforeHoldout(ctx)
+	if err != nil {
+		return nil, err
 	}
-	f, r.Notes = j.data.Frame, append(r.Notes, j.data.Notes()...)
-	if cut.Locked {
-		f = j.data.Before(cut.At)
-	}
+	r.Notes = append(r.Notes, j.data.Notes()...)
 	from := j.data.Whole.Stamp.Format(cut.At)
 	if len(f.Times) == 0 {
 		return nil, fmt.Errorf("all the bars lie in the holdout of %s, locked from %s; give earlier ones", cut.Symbol, from)
@@ -73,51 +58,4 @@ func (j *job) barsToResample(ctx context.Context, r *result.Hedge) (f *market.Fr
 	}
 	r.Warnings = slices.Concat(j.data.Warnings, check.Warnings(f, nil))
 	return f, nil
-}
-
-// Surface trains a network on Heston's implied volatilities, unless the
-// ledger's folder keeps one of that seed. If the source names a table of quotes, it
-// calibrates the model to them.
-func Surface(ctx context.Context, source surface.Source, seed int64, o Options) (r *result.Surface, err error) {
-	r = &result.Surface{Format: result.Format, Command: "hedge surface", Box: surface.Box(), File: source.Path}
-	if err := checkOut(o.Out); err != nil {
-		return nil, err
-	}
-	var quotes []surface.Quote
-	if source.Path != "" {
-		if quotes, r.Notes, r.Warnings, err = surface.Read(ctx, source); err != nil {
-			return nil, err
-		}
-	}
-	home, err := ledger.Home()
-	if err != nil && o.Home == "" {
-		return nil, err
-	}
-	learned, unkept, err := surface.Load(ctx, filepath.Join(cmp.Or(o.Home, home), "surfaces"), seed, o.Threads)
-	if err != nil {
-		return nil, err
-	}
-	var doubts []string
-	if began := time.Now(); quotes != nil {
-		if r.Calibration, doubts, err = learned.Calibrate(ctx, quotes, o.Threads); err != nil {
-			return nil, fmt.Errorf("%s: %w", source.Path, err)
-		}
-		r.Seconds = time.Since(began).Seconds()
-	}
-	r.Accuracy, r.Notes, r.Warnings = learned.Accuracy, append([]string{}, r.Notes...), append([]string{}, slices.Concat(r.Warnings, doubts, unkept)...)
-	return r, o.writeAll(&r.Out, map[string]func(io.Writer) error{
-		"result.json": func(w io.Writer) error { return writeJSON(w, r) },
-		"report.html": func(w io.Writer) error { return report.SurfaceHTML(w, r) },
-	})
-}
-
-// writeAll fills the Out folder, if there is one, once it has set *out to its full path.
-func (o Options) writeAll(out *string, writers map[string]func(io.Writer) error) (err error) {
-	if o.Out == "" {
-		return nil
-	}
-	if *out, err = filepath.Abs(o.Out); err != nil {
-		return err
-	}
-	return o.writeFiles(writers)
 }

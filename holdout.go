@@ -84,15 +84,13 @@ func (j *job) holdout(ctx context.Context) (*result.Result, error) {
 // writeStored writes a stored answer's files. The ledger keeps no trades, predictions
 // or model, so if the folder is that of the opening, its copies of those stay.
 func (o Options) writeStored(r *result.Result) error {
+	files := writersOfRun(r, nil, nil)
 	var returns bytes.Buffer
 	written, err := os.ReadFile(filepath.Join(o.Out, "returns.csv"))
 	if o.Out == "" || err != nil || writeReturns(&returns, r) != nil || !bytes.Equal(written, returns.Bytes()) {
-		return o.write(r, nil, nil)
+		return o.fill(&r.Out, files)
 	}
-	if r.Out, err = filepath.Abs(o.Out); err != nil {
-		return err
-	}
-	return o.replaceFiles(writersOf(r))
+	return o.replace(&r.Out, files)
 }
 
 // scoreLocked returns the plan and its outcome narrowed to the locked dates, and their result.

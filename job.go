@@ -1,14 +1,13 @@
 package assay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"os"
 
-	"github.com/assay/assay/feature"
-	"github.com/assay/assay/internal/gate"
 	"github.com/assay/assay/internal/measure"
 	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/market"
@@ -32,17 +31,19 @@ type notBars struct{ error }
 
 func (e notBars) Unwrap() error { return e.error }
 
+// newJob checks a study and its folder of results. It reads no data.
+func newJob(s study.Study, o Options) (*job, error) {
+	here, err := os.Getwd()
+	if err = cmp.Or(err, s.Validate()); err != nil {
+		return nil, err
+	}
+	return &job{Options: o, study: s.Rooted(here)}, checkOut(o.Out)
+}
+
 // start checks and reads all that a job needs, so that mistakes show before the work.
 func start(ctx context.Context, s study.Study, o Options) (*job, error) {
-	here, err := os.Getwd()
+	j, err := newJob(s, o)
 	if err != nil {
-		return nil, err
-	}
-	j := &job{Options: o, study: s.Rooted(here)}
-	if err := s.Validate(); err != nil {
-		return nil, err
-	}
-	if err := checkOut(o.Out); err != nil {
 		return nil, err
 	}
 	if o.Frame != nil {
@@ -67,10 +68,10 @@ func withLedger[T any](ctx context.Context, s study.Study, o Options, work func(
 	if o.NoLedger {
 		return work(j, ctx)
 	}
-	if j.ledger, err = openLedger(ctx, o.Home); err != nil {
+	if err := j.open(ctx); err != nil {
 		return found, err
 	}
-	defer func() { err = errors.Join(err, j.ledger.Close()) }()
+	defer j.close(&err)
 	// Another process may lock or spend these dates meanwhile; then the work is stale.
 	for range 3 {
 		if j.market, err = j.ledger.Identify(ctx, j.data.Whole); err != nil {
@@ -83,6 +84,21 @@ func withLedger[T any](ctx context.Context, s study.Study, o Options, work func(
 	return found, err
 }
 
+// open opens the job's ledger, if it is to have one.
+func (j *job) open(ctx context.Context) (err error) {
+	if !j.NoLedger {
+		j.ledger, err = openLedger(ctx, j.Home)
+	}
+	return err
+}
+
+// close undoes open, and adds any failure to *err.
+func (j *job) close(err *error) {
+	if j.ledger != nil {
+		*err = errors.Join(*err, j.ledger.Close())
+	}
+}
+
 func openLedger(ctx context.Context, home string) (l *ledger.Ledger, err error) {
 	if home == "" {
 		if home, err = ledger.Home(); err != nil {
@@ -92,28 +108,36 @@ func openLedger(ctx context.Context, home string) (l *ledger.Ledger, err error) 
 	return ledger.Open(ctx, home)
 }
 
+// beforeHoldout returns the bars that are not locked, which may be none.
+func (j *job) beforeHoldout(ctx context.Context) (_ *market.Frame, cut ledger.Cut, err error) {
+	if j.ledger != nil {
+		if cut, err = j.market.Cut(ctx, j.study.Split.Holdout); err != nil {
+			return nil, cut, err
+		}
+	}
+	if cut.Locked {
+		return j.data.Before(cut.At), cut, nil
+	}
+	return j.data.Frame, cut, nil
+}
+
 // unlocked lays the study out on the bars before the holdout. The rest are
 // dropped before anything is computed.
 func (j *job) unlocked(ctx context.Context) (*pipeline.Plan, ledger.Cut, error) {
 	return j.unlockedBy(ctx, j.plan)
 }
 
-func (j *job) unlockedBy(ctx context.Context, plan func(context.Context, *market.Frame) (*pipeline.Plan, error)) (p *pipeline.Plan, cut ledger.Cut, err error) {
-	if j.ledger != nil {
-		if cut, err = j.market.Cut(ctx, j.study.Split.Holdout); err != nil {
-			return nil, cut, err
-		}
-	}
-	f := j.data.Frame
-	if cut.Locked {
-		f = j.data.Before(cut.At)
+func (j *job) unlockedBy(ctx context.Context, plan func(context.Context, *market.Frame) (*pipeline.Plan, error)) (*pipeline.Plan, ledger.Cut, error) {
+	f, cut, err := j.beforeHoldout(ctx)
+	if err != nil {
+		return nil, cut, err
 	}
 	locked := len(j.data.Frame.Times) - len(f.Times)
 	if len(f.Times) == 0 {
 		return nil, cut, fmt.Errorf("all %d bars lie in the holdout of %s, locked from %s; give earlier bars, or open it with `assay holdout`",
 			locked, cut.Symbol, j.data.Whole.Stamp.Format(cut.At))
 	}
-	p, err = plan(ctx, f)
+	p, err := plan(ctx, f)
 	if short, ok := errors.AsType[*pipeline.TooFewBars](err); ok && locked > 0 {
 		err = fmt.Errorf("%w. Another %d bars, from %s, are locked as the holdout: a file needs about %.0f in all",
 			err, locked, j.data.Whole.Stamp.Format(cut.At), math.Ceil(float64(short.Need())/(1-j.study.Split.Holdout)))
@@ -132,29 +156,4 @@ func (j *job) plan(ctx context.Context, f *market.Frame) (*pipeline.Plan, error)
 		return nil, err
 	}
 	return p, j.refuseLeaks(ctx, p)
-}
-
-func (j *job) refuseLeaks(ctx context.Context, p *pipeline.Plan) error {
-	if err := refuseAdjusted(p); err != nil {
-		return err
-	}
-	columns, err := j.auditUsedColumns(ctx, p)
-	if err != nil {
-		return err
-	}
-	return columnsError(columns)
-}
-
-// refuseAdjusted refuses a feature that gives away later splits and dividends.
-func refuseAdjusted(p *pipeline.Plan) error {
-	name := p.AgainstAdjusted()
-	if name == "" {
-		return nil
-	}
-	advice := "Write raw_close, the close as it was traded, in place of the price"
-	if p.Frame.Column(market.RawClose) == nil {
-		advice += ". " + feature.TradedCloseAdvice
-	}
-	return gate.Errorf("`%s` sets one of your columns against a price whose level, once adjusted, gives away later splits and dividends. %s. "+
-		"If the column allows for splits just as these prices do, or there never were any, list it in features.adjusted", name, advice)
 }

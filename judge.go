@@ -77,7 +77,7 @@ func Judge(ctx context.Context, in Returns, o Options) (*result.Result, error) {
 	if r.Diagnostics.Factors, err = y.Factors(measure.Series{Times: subject.Times, Returns: subject.Returns}, factors); err != nil {
 		return nil, err
 	}
-	return r, o.write(r, nil, nil)
+	return r, o.fill(&r.Out, writersOfRun(r, nil, nil))
 }
 
 // bestFirst moves the record with the highest Sharpe ratio to the front, and returns all the ratios.

@@ -6,10 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"math"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 
@@ -122,7 +120,9 @@ func (j *job) conclude(ctx context.Context, t *pipeline.Trained, run ledger.Run,
 	r.Format, r.Command, r.Study, r.Runs, r.Trials = result.Format, "train", run.Study, entry.Runs, entry.Trials
 	r.Warnings = append([]string{}, r.Warnings...)
 	r.Network = measure.Network(t.Model, r.Classes)
-	if err := j.writeTraining(r, t.Model); err != nil || j.ledger == nil {
+	files := writersOf(r, report.TrainingHTML, r.Study)
+	files.addModel(t.Model)
+	if err := j.fill(&r.Out, files); err != nil || j.ledger == nil {
 		return r, err
 	}
 	none := math.NaN()
@@ -131,20 +131,4 @@ func (j *job) conclude(ctx context.Context, t *pipeline.Trained, run ledger.Run,
 		return nil, err
 	}
 	return r, j.ledger.Finish(context.WithoutCancel(ctx), entry, s)
-}
-
-func (o Options) writeTraining(r *result.Training, saved *pipeline.SavedModel) (err error) {
-	if o.Out == "" {
-		return nil
-	}
-	if r.Out, err = filepath.Abs(o.Out); err != nil {
-		return err
-	}
-	writers := map[string]func(io.Writer) error{
-		"result.json": func(w io.Writer) error { return writeJSON(w, r) },
-		"report.html": func(w io.Writer) error { return report.TrainingHTML(w, r) },
-		"study.toml":  func(w io.Writer) error { _, err := io.WriteString(w, r.Study); return err },
-	}
-	addModel(writers, saved)
-	return o.writeFiles(writers)
 }

@@ -3,7 +3,6 @@ package assay
 import (
 	"cmp"
 	"context"
-	"errors"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -19,7 +18,7 @@ import (
 
 // trainBook is [Train] on an order book.
 func trainBook(ctx context.Context, s study.Study, o Options) (_ *result.Training, err error) {
-	j, err := withoutBars(s, o)
+	j, err := newJob(s, o)
 	if err = cmp.Or(err, suitsBooks(s)); err != nil {
 		return nil, err
 	}
@@ -27,12 +26,10 @@ func trainBook(ctx context.Context, s study.Study, o Options) (_ *result.Trainin
 	if err != nil {
 		return nil, err
 	}
-	if !o.NoLedger {
-		if j.ledger, err = openLedger(ctx, o.Home); err != nil {
-			return nil, err
-		}
-		defer func() { err = errors.Join(err, j.ledger.Close()) }()
+	if err := j.open(ctx); err != nil {
+		return nil, err
 	}
+	defer j.close(&err)
 	// Tries on a book are pooled by its first quotes, which neither a new name nor more events change.
 	const opening = 100
 	first := min(opening, d.Len())

@@ -1,13 +1,10 @@
 package assay
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -24,7 +21,7 @@ type Columns = labelled.Columns
 // TrainTable is [Train] on a ready-made table of features with a label column:
 // the study's one file, split in order, or its two, to train on and to validate on.
 func TrainTable(ctx context.Context, s study.Study, c Columns, o Options) (_ *result.Training, err error) {
-	j, err := withoutBars(s, o)
+	j, err := newJob(s, o)
 	if err != nil {
 		return nil, err
 	}
@@ -32,12 +29,10 @@ func TrainTable(ctx context.Context, s study.Study, c Columns, o Options) (_ *re
 	if err != nil {
 		return nil, err
 	}
-	if !o.NoLedger {
-		if j.ledger, err = openLedger(ctx, o.Home); err != nil {
-			return nil, err
-		}
-		defer func() { err = errors.Join(err, j.ledger.Close()) }()
+	if err := j.open(ctx); err != nil {
+		return nil, err
 	}
+	defer j.close(&err)
 	data := result.Data{Files: s.Data.Files, Notes: t.Notes}
 	t, cut, err := j.unlockedRows(ctx, t, &data)
 	if err != nil {
@@ -63,12 +58,6 @@ func TrainTable(ctx context.Context, s study.Study, c Columns, o Options) (_ *re
 		run.Settings = labels // with no series to know them by, tries on the same labels are pooled
 	}
 	return j.conclude(ctx, trained, run, cut)
-}
-
-// withoutBars starts a job whose rows its caller reads.
-func withoutBars(s study.Study, o Options) (*job, error) {
-	here, err := os.Getwd()
-	return &job{Options: o, study: s.Rooted(here)}, cmp.Or(err, s.Validate(), checkOut(o.Out))
 }
 
 // unlockedRows drops the holdout of a table that has prices, and says so in data.
