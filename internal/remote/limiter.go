@@ -47,7 +47,7 @@ type Limiter struct {
 // Wait returns when a request may be sent, and counts it.
 func (l *Limiter) Wait(ctx context.Context, clock Clock) error {
 	if len(l.sent) == l.PerMinute {
-		l.hold(l.sent[0].Add(time.Minute))
+		l.Hold(l.sent[0].Add(time.Minute))
 		l.sent = l.sent[1:]
 	}
 	pause := l.notBefore.Sub(clock.Now())
@@ -63,7 +63,8 @@ func (l *Limiter) Wait(ctx context.Context, clock Clock) error {
 	return nil
 }
 
-func (l *Limiter) hold(until time.Time) {
+// Hold lets no request go before that time.
+func (l *Limiter) Hold(until time.Time) {
 	if until.After(l.notBefore) {
 		l.notBefore = until
 	}
@@ -73,24 +74,20 @@ func (l *Limiter) hold(until time.Time) {
 // which failed together do not return together.
 func (l *Limiter) BackOff(now time.Time, attempt int) {
 	pause := time.Second << (attempt - 1)
-	l.hold(now.Add(pause + rand.N(pause/4)))
+	l.Hold(now.Add(pause + rand.N(pause/4)))
 }
 
 // Observe heeds what a reply's headers say about the rate limit.
 func (l *Limiter) Observe(reply *http.Response, now time.Time) {
-	const nearlyAllWeight = 5900 // of Binance's 6000 a minute
 	number := func(name string) int64 {
 		n, _ := strconv.ParseUint(reply.Header.Get(name), 10, 32) // 0 if absent, the largest if too large
 		return int64(n)
 	}
 	if date, err := http.ParseTime(reply.Header.Get("Retry-After")); err == nil {
-		l.hold(date)
+		l.Hold(date)
 	}
-	l.hold(now.Add(time.Duration(number("Retry-After")) * time.Second))
+	l.Hold(now.Add(time.Duration(number("Retry-After")) * time.Second))
 	if reply.StatusCode == http.StatusTooManyRequests || reply.Header.Get("X-RateLimit-Remaining") == "0" {
-		l.hold(time.Unix(number("X-RateLimit-Reset"), 0))
-	}
-	if number("X-MBX-USED-WEIGHT-1M") >= nearlyAllWeight {
-		l.hold(now.Truncate(time.Minute).Add(time.Minute))
+		l.Hold(time.Unix(number("X-RateLimit-Reset"), 0))
 	}
 }

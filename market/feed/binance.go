@@ -25,7 +25,14 @@ var binance = service{
 		http.StatusTeapot:                     "Binance has banned this address for 2 minutes to 3 days, and asking again prolongs that",
 		http.StatusUnavailableForLegalReasons: "this host does not serve your country",
 	},
-	page: binancePage,
+	spent: binanceSpent,
+	page:  binancePage,
+}
+
+func binanceSpent(reply http.Header) bool {
+	const nearlyAll = 5900
+	used, _ := strconv.ParseUint(reply.Get("X-MBX-USED-WEIGHT-1M"), 10, 32) // 0 if absent, the largest if too large
+	return used >= nearlyAll
 }
 
 // binancePage's cursor is the first open time that is still wanted, in milliseconds.

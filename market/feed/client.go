@@ -176,7 +176,11 @@ func (c *client) attempt(request *http.Request, read func([]byte) error) error {
 		return c.broken(err)
 	}
 	defer func() { _ = reply.Body.Close() }() // nothing was written to it
-	c.limiter.Observe(reply, c.clock.Now())
+	now := c.clock.Now()
+	c.limiter.Observe(reply, now)
+	if c.spent != nil && c.spent(reply.Header) {
+		c.limiter.Hold(now.Truncate(time.Minute).Add(time.Minute))
+	}
 	body, err := io.ReadAll(io.LimitReader(reply.Body, maxReply+1))
 	switch {
 	case reply.StatusCode != http.StatusOK:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -58,6 +59,8 @@ type service struct {
 	perMinute int                 // requests
 	keys      []key
 	hints     map[int]string // advice for a status that ends the download
+	// spent reports whether a reply says, in the service's own way, that this minute's allowance is used up. It may be nil.
+	spent func(http.Header) bool
 	// oldest returns how far back bars of a size are kept. If nil, all are.
 	oldest func(size Interval, now time.Time) time.Time
 	// batches groups the symbols that can share a request. If nil, none can.
