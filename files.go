@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay/assay/internal/table"
 	"github.com/assay/assay/market"
+	"github.com/assay/assay/market/load"
 	"github.com/assay/assay/model/net"
 	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/report"
@@ -72,20 +73,16 @@ func writeReturns(w io.Writer, r *result.Result) error {
 }
 
 func writePredictions(w io.Writer, f *market.Frame, t pipeline.Traded) error {
-	out := table.NewWriter(w, "time", "symbol", "score", "weight")
-	for symbol, cell := range f.ByTime() {
-		if !math.IsNaN(t.Target[cell]) {
-			out.Text(f.When(int(f.Bars[cell])), f.Symbols[symbol]).Number(t.Score[cell], t.Target[cell]).End()
-		}
-	}
-	return out.Flush()
+	columns := []market.Column{{Name: "score", Values: t.Score}, {Name: "weight", Values: t.Target}}
+	return load.WriteCells(w, f, columns, func(cell int) bool { return !math.IsNaN(t.Target[cell]) })
 }
 
 func writeTrades(w io.Writer, f *market.Frame, t pipeline.Traded) error {
 	out := table.NewWriter(w, "symbol", "side", "entry_time", "exit_time", "entry_price", "exit_price", "profit", "return", "reason")
-	for _, trip := range t.Trades {
+	out.Rows(len(t.Trades), func(out *table.Writer, row int) {
+		trip := t.Trades[row]
 		out.Text(f.Symbols[trip.Symbol], trip.Side.String(), f.When(trip.EntryBar), f.When(trip.ExitBar)).
 			Number(trip.EntryPrice, trip.ExitPrice, trip.Profit, trip.Return).Text(trip.Reason.String()).End()
-	}
+	})
 	return out.Flush()
 }

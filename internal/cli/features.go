@@ -8,8 +8,8 @@ import (
 
 	"github.com/assay/assay/feature"
 	"github.com/assay/assay/internal/setting"
-	"github.com/assay/assay/internal/table"
 	"github.com/assay/assay/market"
+	"github.com/assay/assay/market/load"
 	"github.com/assay/assay/market/prepare"
 	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/study"
@@ -49,18 +49,12 @@ func (a *app) features() *cobra.Command {
 			return err
 		}
 		a.warn(append(data.Warnings, copied...))
+		var columns []market.Column
 		values := set.Values(f)
-		return a.emit(*output, func(w io.Writer) error {
-			out := table.NewWriter(w, append([]string{"time", "symbol"}, set.Names()...)...)
-			for symbol, cell := range f.ByTime() {
-				out.Text(f.When(int(f.Bars[cell])), f.Symbols[symbol])
-				for _, column := range values {
-					out.Number(column[cell])
-				}
-				out.End()
-			}
-			return out.Flush()
-		})
+		for i, name := range set.Names() {
+			columns = append(columns, market.Column{Name: name, Values: values[i]})
+		}
+		return a.emit(*output, func(w io.Writer) error { return load.WriteCells(w, f, columns, nil) })
 	})
 }
 

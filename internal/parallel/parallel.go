@@ -17,27 +17,47 @@ func Threads(n int) int {
 	return runtime.GOMAXPROCS(0)
 }
 
+// Each is [For] on all cores, for jobs that cannot fail and are too brief to need stopping.
+func Each(n int, job func(i int)) {
+	_ = For(context.Background(), 0, n, func(i int) error { job(i); return nil })
+}
+
 // For calls job(0) to job(n-1), starting them in order on up to [Threads]
 // goroutines. After a failure it starts no more, and returns the error of the
 // lowest job that failed, so the outcome does not depend on the thread count.
 func For(ctx context.Context, threads, n int, job func(i int) error) error {
-	errs := make([]error, n)
-	var next atomic.Int64
-	work := func() {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			if errs[i] = ctx.Err(); errs[i] == nil {
-				errs[i] = job(i)
-			}
-			if errs[i] != nil {
-				next.Store(int64(n))
-			}
-		}
-	}
+	l := newLoop(ctx, n, job)
 	var others sync.WaitGroup
 	for range min(Threads(threads), n) - 1 {
-		others.Go(work)
+		others.Go(l.work)
 	}
-	work()
+	l.work()
 	others.Wait()
-	return cmp.Or(errs...)
+	return l.err()
 }
+
+// A loop hands out jobs in order.
+type loop struct {
+	job  func(i int) error
+	errs []error
+	next atomic.Int64
+}
+
+func newLoop(ctx context.Context, n int, job func(i int) error) *loop {
+	return &loop{errs: make([]error, n), job: func(i int) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return job(i)
+	}}
+}
+
+func (l *loop) work() {
+	for i := int(l.next.Add(1)) - 1; i < len(l.errs); i = int(l.next.Add(1)) - 1 {
+		if l.errs[i] = l.job(i); l.errs[i] != nil {
+			l.next.Store(int64(len(l.errs)))
+		}
+	}
+}
+
+func (l *loop) err() error { return cmp.Or(l.errs...) }

@@ -3,11 +3,13 @@ package table
 import (
 	"bytes"
 	"context"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -288,6 +290,21 @@ func TestWriterKeepsTextFromRunning(t *testing.T) {
 		t.Errorf("wrote %q, %v", out.String(), err)
 	}
 	expect(t, "guarded", out.String(), "symbol=@SUM(A1) '-A,B; =x=-1.5 NaN")
+}
+
+func TestRowsAreWrittenInOrderAsEncodingCSVWould(t *testing.T) {
+	const rows = 300_000
+	words := []string{"a", "", " b", "c,d", `e"f`, "g\nh", "é"}
+	var got, want strings.Builder
+	w, plain := NewWriter(&got, "word", "row"), csv.NewWriter(&want)
+	w.Rows(rows, func(w *Writer, row int) { w.Text(words[row%len(words)]).Number(float64(row)).End() })
+	must(t, w.Flush(), plain.Write([]string{"word", "row"}))
+	for row := range rows {
+		_ = plain.Write([]string{words[row%len(words)], strconv.Itoa(row)})
+	}
+	if plain.Flush(); got.String() != want.String() {
+		t.Errorf("wrote %.80q; want %.80q", got.String(), want.String())
+	}
 }
 
 func TestWhatIsWrittenReadsBack(t *testing.T) {

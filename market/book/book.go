@@ -132,13 +132,13 @@ func (b *Book) WriteCSV(w io.Writer) error {
 		}
 	}
 	out := table.NewWriter(w, header...)
-	for i, t := range b.Times {
-		out.Text(stamp(t, "15:04:05.000000"))
+	out.Rows(len(b.Times), func(out *table.Writer, i int) {
+		out.Text(stamp(b.Times[i], "15:04:05.000000"))
 		for level, bid := range b.Bids {
 			ask := b.Asks[level]
 			out.Number(bid.Price[i], float64(bid.Size[i]), ask.Price[i], float64(ask.Size[i]))
 		}
 		out.End()
-	}
+	})
 	return out.Flush()
 }

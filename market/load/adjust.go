@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/market"
 )
@@ -102,7 +103,7 @@ func (b *rawBars) adjusted(s Settings) (*Data, error) {
 // adjustAll adjusts every symbol and says how, by name.
 func (a *adjuster) adjustAll(f *market.Frame) map[string]string {
 	each, kinds := slices.Repeat([]adjuster{*a}, len(f.Symbols)), make([]string, len(f.Symbols))
-	inParallel(len(each), func(s int) { kinds[s] = each[s].adjust(historyOf(f, s)) })
+	parallel.Each(len(each), func(s int) { kinds[s] = each[s].adjust(historyOf(f, s)) })
 	applied := make(map[string]string, len(f.Symbols))
 	for s, one := range each {
 		applied[f.Symbols[s]], a.suspects = kinds[s], append(a.suspects, one.suspects...)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/market"
 )
 
@@ -89,7 +90,7 @@ func concatenate[T any](parts []*part, places [][]int, cells int, take func(*par
 	const rounds = 2
 	for some := range rounds {
 		first, end := some*len(parts)/rounds, (some+1)*len(parts)/rounds
-		inParallel(end-first, func(i int) {
+		parallel.Each(end-first, func(i int) {
 			p := parts[first+i]
 			values := take(p)
 			for s, at := range places[first+i] {

@@ -56,7 +56,7 @@ func newOrder(times []int64, codes []int32, words []string) *order {
 	for share := range next {
 		next[share] = make([]int, len(o.symbols), len(o.symbols)+16) // on cache lines of its own
 	}
-	inParallel(shares, visit)
+	parallel.Each(shares, visit)
 	cells := 0
 	for s := range o.symbols {
 		for _, counts := range next {
@@ -65,7 +65,7 @@ func newOrder(times []int64, codes []int32, words []string) *order {
 		o.starts = append(o.starts, cells)
 	}
 	o.times, o.rows = make([]market.Time, cells), make([]int32, cells)
-	inParallel(shares, visit)
+	parallel.Each(shares, visit)
 	o.sortTimes()
 	return o
 }
@@ -77,7 +77,7 @@ func (o *order) sortTimes() {
 		row  int32
 	}
 	reversed, shuffled := make([]bool, len(o.symbols)), make([]bool, len(o.symbols))
-	inParallel(len(o.symbols), func(s int) {
+	parallel.Each(len(o.symbols), func(s int) {
 		times, rows := o.times[o.starts[s]:o.starts[s+1]], o.rows[o.starts[s]:o.starts[s+1]]
 		if slices.IsSorted(times) {
 			return
@@ -143,7 +143,7 @@ type repeats struct {
 // dropRepeats keeps the last of the rows that share a symbol and a time, and drops symbols with no row.
 func (o *order) dropRepeats(columns [][]float64) (r repeats) {
 	untidy := make([]bool, len(o.symbols))
-	inParallel(len(untidy), func(s int) {
+	parallel.Each(len(untidy), func(s int) {
 		untidy[s] = o.starts[s] == o.starts[s+1] || hasRepeats(o.times[o.starts[s]:o.starts[s+1]])
 	})
 	if !slices.Contains(untidy, true) {

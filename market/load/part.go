@@ -1,7 +1,6 @@
 package load
 
 import (
-	"context"
 	"slices"
 
 	"github.com/assay/assay/internal/parallel"
@@ -15,11 +14,6 @@ func (p *part) column(role Role) []float64 { return p.Column(string(role)) }
 
 func (p *part) time(cell int) market.Time { return p.Times[p.Bars[cell]] }
 
-// inParallel spreads jobs that are too brief to need stopping.
-func inParallel(n int, job func(i int)) {
-	_ = parallel.For(context.Background(), 0, n, func(i int) error { job(i); return nil })
-}
-
 // part returns the cells of o, with no columns.
 func (o *order) part() part {
 	p := part{market.Frame{Stamp: o.stamp, Symbols: o.symbols, Starts: o.starts, Bars: make([]int32, len(o.times))}}
@@ -30,7 +24,7 @@ func (o *order) part() part {
 	if p.Times = union(lists); len(lists) > 1 {
 		p.Times = slices.Clone(p.Times) // or it would keep the time of every cell alive
 	}
-	inParallel(len(lists), func(s int) { p.locate(p.Bars[o.starts[s]:], lists[s]) })
+	parallel.Each(len(lists), func(s int) { p.locate(p.Bars[o.starts[s]:], lists[s]) })
 	return p
 }
 

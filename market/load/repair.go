@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/market"
 )
 
@@ -19,7 +20,7 @@ func within(v, low, high float64) bool { return low <= v && v <= high }
 // scan counts the cells for which a test holds. It tests several symbols at once.
 func (p *part) scan(test func(cell int) bool) (all tally) {
 	tallies := make([]tally, len(p.Symbols))
-	inParallel(len(tallies), func(s int) {
+	parallel.Each(len(tallies), func(s int) {
 		for cell, end := p.Span(s); cell < end; cell++ {
 			if test(cell) {
 				tallies[s].add(func() string { return placeOf(p.Symbols[s], p.Stamp, p.time(cell)) })
@@ -38,7 +39,7 @@ func (p *part) repair(w *warnings) error {
 		return err
 	}
 	blanked := make([]warnings, len(p.Columns))
-	inParallel(len(blanked), func(i int) { p.blankImpossible(p.Columns[i], &blanked[i]) })
+	parallel.Each(len(blanked), func(i int) { p.blankImpossible(p.Columns[i], &blanked[i]) })
 	*w = append(*w, slices.Concat(blanked...)...)
 	p.Columns = slices.DeleteFunc(p.Columns, func(c market.Column) bool {
 		return slices.Contains(barRoles, Role(c.Name)) && !slices.ContainsFunc(c.Values, isPositive)
