@@ -38,6 +38,22 @@ func Recipe(name string) (string, error) {
 	if name == DefaultRecipe {
 		return "# Every key at its default: a small network on ten compact features.\n\n" + Default().TOML(), nil
 	}
-	text, err := recipes.ReadFile("recipes/" + name + ".toml")
-	return string(text), err
+	_, text := readRecipe(name)
+	return text, nil
+}
+
+// RecipeCommand returns the subcommand that a recipe is for, with a stand-in for its file: "run PRICES.csv".
+func RecipeCommand(name string) string {
+	command, _ := readRecipe(name)
+	return command
+}
+
+// readRecipe parts a recipe's text from the line "#!assay COMMAND" that heads any not meant for run.
+func readRecipe(name string) (command, text string) {
+	file, _ := recipes.ReadFile("recipes/" + name + ".toml") // the default has no file
+	if rest, ok := strings.CutPrefix(string(file), "#!assay "); ok {
+		command, text, _ = strings.Cut(rest, "\n")
+		return strings.TrimSpace(command), text
+	}
+	return "run PRICES.csv", string(file)
 }

@@ -70,6 +70,18 @@ func TestMistakesSayWhatWhereAndWhatToDo(t *testing.T) {
 	}
 }
 
+func TestARecipeKnowsItsCommand(t *testing.T) {
+	for name, want := range map[string]string{
+		"default": "run PRICES.csv", "gru": "run PRICES.csv", "daily-classifier": "train PRICES.csv",
+		"orderbook": "train ORDERBOOK.csv", "screen": "screen STOCKS.csv", "hedge": "hedge",
+	} {
+		text, _ := study.Recipe(name)
+		if got := study.RecipeCommand(name); got != want || !strings.HasPrefix(text, "# ") {
+			t.Errorf("%s is for %q, and starts %.20q; want %q and a comment", name, got, text, want)
+		}
+	}
+}
+
 func TestEveryRecipeIsValidAndSurvivesBeingWritten(t *testing.T) {
 	for _, name := range study.Recipes() {
 		text, _ := study.Recipe(name)

@@ -28,7 +28,8 @@ func (a *app) initStudy() *cobra.Command {
 	}
 	dir := command.Flags().String("out", ".", "the folder to write it in")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		text, err := study.Recipe(append(args, study.DefaultRecipe)[0])
+		name := append(args, study.DefaultRecipe)[0]
+		text, err := study.Recipe(name)
 		if err != nil {
 			return err
 		}
@@ -45,7 +46,7 @@ func (a *app) initStudy() *cobra.Command {
 		if a.json {
 			return a.printJSON(map[string]string{"study": path})
 		}
-		_, err = fmt.Fprintf(a.stdout, "Wrote %s. Edit it, then: assay %s --study %[1]s\n", path, nextCommand(text))
+		_, err = fmt.Fprintf(a.stdout, "Wrote %s. Edit it, then: assay %s --study %[1]s\n", path, study.RecipeCommand(name))
 		return err
 	}
 	return command

@@ -40,23 +40,6 @@ func (a *app) screen() *cobra.Command {
 	})
 }
 
-// nextCommand is what to do with a study that init wrote.
-func nextCommand(recipe string) string {
-	if s, err := study.Parse(recipe); err == nil && len(s.Screen.Criteria) > 0 {
-		return "screen STOCKS.csv"
-	}
-	if strings.HasPrefix(recipe, "# An order book") {
-		return "train ORDERBOOK.csv"
-	}
-	if strings.Contains(recipe, "assay hedge") {
-		return "hedge"
-	}
-	if strings.Contains(recipe, "assay train") {
-		return "train PRICES.csv"
-	}
-	return "run PRICES.csv"
-}
-
 // printScreen ends with the summary, which a long table would push off the screen.
 func (a *app) printScreen(r *screen.Result) error {
 	summary := report.Table{Columns: []report.Column{{}}}
