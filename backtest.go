@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay/assay/internal/gate"
 	"github.com/assay/assay/internal/measure"
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/check"
@@ -81,7 +82,7 @@ func (j *job) backtest(ctx context.Context, name string, table io.Reader,
 	}
 	r.Warnings = append(r.Warnings, slices.Concat(copied, warnings, check.Warnings(f, nil))...)
 	y := measure.Yardstick{PerYear: calendar.BarsPerYear, Years: r.Data.ScoredYears, Trials: 1 + j.study.Verdict.Declared}
-	if err := y.Outcome(r, f, tested, out, j.factors, j.Threads); err != nil {
+	if err := y.Outcome(r, f, tested, out, j.factors, parallel.NewPool(j.Threads)); err != nil {
 		return nil, err
 	}
 	r.Repeat = j.repeat(r.Command, "--"+r.Strategies[0].Name, j.fromOut(name)) // the subject is named after its flag

@@ -1,10 +1,13 @@
 package assay
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
 	"github.com/assay/assay/internal/measure"
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/check"
@@ -13,14 +16,26 @@ import (
 	"github.com/assay/assay/split"
 )
 
-// findings measures an outcome on the plan's tested bars.
-func (j *job) findings(command string, p *pipeline.Plan, out *pipeline.Outcome, entry ledger.Entry) (*result.Result, error) {
+// findings measures an outcome on the plan's tested bars, and looks inside the subject's
+// models. The bars from holdout on are locked, or have just been opened.
+func (j *job) findings(ctx context.Context, command string, p *pipeline.Plan, out *pipeline.Outcome, entry ledger.Entry, holdout int) (*result.Result, error) {
 	r := j.blank(command, p.Frame, p.Calendar, p.Tested)
 	r.Runs, r.Trials, r.Warnings = entry.Runs, entry.Trials, append(r.Warnings, p.Warnings...)
 	r.Warnings = append(r.Warnings, check.Warnings(p.Frame, p.Columns())...)
 	j.noteProgram(r)
 	y := measure.Yardstick{PerYear: p.Calendar.BarsPerYear, Years: p.Years(), Trials: entry.Trials, Sharpes: entry.Sharpes}
-	return r, y.Outcome(r, p.Frame, p.Tested, out, j.factors, j.Threads)
+	units, each := p.Divide(j.Threads)
+	pool := parallel.NewPool(units * each) // as many as there is memory for
+	var unmeasured, unprobed error
+	pool.Do(func() { unmeasured = y.Outcome(r, p.Frame, p.Tested, out, j.factors, pool) }, func() {
+		var probe *pipeline.Probe
+		probe, unprobed = p.Probe(ctx, out)
+		r.Model = measure.Model(probe, out.Model)
+	})
+	if r.Repeat = j.repeat(r.Command, programFlags(r.Program)...); r.Timeline != nil {
+		r.Timeline.Holdout = measure.Period(j.data.Frame, holdout, len(j.data.Frame.Times))
+	}
+	return r, cmp.Or(unmeasured, unprobed)
 }
 
 // blank returns a result that says only what was read and what will be scored.

@@ -74,7 +74,7 @@ func (o Options) replace(out *string, files writers) (err error) {
 	for name, write := range files {
 		byPath[filepath.Join(o.Out, name)] = write
 	}
-	return atomicfile.WriteAll(byPath)
+	return atomicfile.WriteAll(byPath, o.Threads)
 }
 
 // checkFormat refuses the JSON of a result that a newer assay wrote.

@@ -117,7 +117,7 @@ func (j *job) scoreLocked(ctx context.Context, look ledger.Look) (*pipeline.Plan
 		return nil, nil, nil, err
 	}
 
-	r, err := j.findings("holdout", p, out, ledger.Entry{})
+	r, err := j.findings(ctx, "holdout", p, out, ledger.Entry{}, cut)
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -125,7 +125,7 @@ func (j *job) scoreLocked(ctx context.Context, look ledger.Look) (*pipeline.Plan
 	for _, left := range look.LeftOut {
 		r.Holdout.LeftOut = append(r.Holdout.LeftOut, left.Symbol)
 	}
-	return p, out, r, j.detail(ctx, r, p, out, cut)
+	return p, out, r, nil
 }
 
 func storedAnswer(text []byte) (*result.Result, error) {

@@ -40,14 +40,11 @@ func (j *job) run(ctx context.Context) (*result.Result, error) {
 			return nil, err
 		}
 	}
-	r, err := j.findings("run", p, out, entry)
+	r, err := j.findings(ctx, "run", p, out, entry, len(p.Frame.Times))
 	if err != nil {
 		return nil, err
 	}
 	j.noteLock(r, p.Frame, cut)
-	if err := j.detail(ctx, r, p, out, len(p.Frame.Times)); err != nil {
-		return nil, err
-	}
 	// Surrogates need the room that the locked bars and the baselines take.
 	j.data, j.market, out.Strategies, out.Paths = nil, nil, []pipeline.Traded{out.Strategies[0]}, nil
 	if r.Judgement, err = j.judgement(ctx, p, out, entry, referee); err != nil {

@@ -54,17 +54,23 @@ func crossZScore(c *Call) {
 }
 
 // runAcross computes the whole columns of the pass's Across functions.
-func (m *machine) runAcross(p pass) {
+func (j job) runAcross(p pass) {
 	columns, groups := make([][]float64, len(p.across)+len(p.within)), map[*node][]float64{}
 	for i := range columns {
-		if columns[i] = make([]float64, len(m.table.Times)); i < len(p.across) {
-			m.across[p.across[i]] = columns[i]
+		if columns[i] = make([]float64, len(j.table.Times)); i < len(p.across) {
+			j.across[p.across[i]] = columns[i]
 		} else {
 			groups[p.within[i-len(p.across)]] = columns[i]
 		}
 	}
-	m.run(p, func(result, first int, values []float64) { copy(columns[result][first:], values) })
-	for _, rows := range rowsByTime(m.table.Times) {
+	j.run(p, func(result, first int, values []float64) { copy(columns[result][first:], values) })
+	byTime := rowsByTime(j.table.Times)
+	j.share(len(byTime), func(m *machine, from, to int) { m.compare(p, byTime[from:to], groups) })
+}
+
+// compare runs the pass's Across functions on the rows of each of some times.
+func (m *machine) compare(p pass, byTime [][]int32, groups map[*node][]float64) {
+	for _, rows := range byTime {
 		var ordered *node
 		for _, n := range p.across {
 			group := groups[n.inputs[1]]

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/assay/assay/internal/parallel"
 )
 
 // Table is the data that a program runs on. A plain table is one group whose
@@ -18,37 +20,59 @@ type Table struct {
 	// Peers is 0 at the rows that Across functions compare with the others, but
 	// compare no other with. It is nil if there are none.
 	Peers []float64
+	// Threads is how many may share the work, which changes no value; 0 is 1.
+	Threads int
 }
 
 // Run computes every expression. It calls emit once for each expression and
 // group, with the group's first row. The values are read-only, and last only
-// until emit returns.
+// until emit returns. On several threads, different groups are emitted at once.
 func (p *Program) Run(t Table, emit func(expression, first int, values []float64)) {
-	m := machines.Get().(*machine)
-	m.table = t
-	last := len(p.passes) - 1
+	j, last := job{table: t, across: map[*node][]float64{}}, len(p.passes)-1
 	for _, early := range p.passes[:last] {
-		m.runAcross(early)
+		j.runAcross(early)
 	}
-	m.run(p.passes[last], emit)
-	m.release()
+	j.run(p.passes[last], emit)
 }
 
-// machine holds what one run needs. Its buffers outlive the run.
-type machine struct {
+// job is what the machines of one run share.
+type job struct {
 	table  Table
 	across map[*node][]float64 // whole columns
-	values []series            // by step, for the present group
+}
+
+// share cuts n groups or times into stretches, and gives each to a machine.
+func (j job) share(n int, work func(m *machine, from, to int)) {
+	const leastRows = 1 << 14 // that are worth waking a thread for
+	threads, parts := max(j.table.Threads, 1), 1
+	if threads > 1 {
+		parts = max(min(8*threads, n, len(j.table.Times)/leastRows), 1)
+	}
+	parallel.NewPool(threads).Each(parts, func(i int) {
+		m := machines.Get().(*machine)
+		m.job = j
+		work(m, i*n/parts, (i+1)*n/parts)
+		m.release()
+	})
+}
+
+func (j job) run(p pass, emit func(result, first int, values []float64)) {
+	j.share(len(j.table.Starts)-1, func(m *machine, from, to int) { m.runGroups(p, from, to, emit) })
+}
+
+// machine holds what one thread of a run needs. Its buffers outlive the run.
+type machine struct {
+	job
+	values []series // by step, for the present group
 	slots  []buffer
 	call   Call
 }
 
-var machines = sync.Pool{New: func() any { return &machine{across: map[*node][]float64{}} }}
+var machines = sync.Pool{New: func() any { return new(machine) }}
 
 // release returns the machine to the pool without its hold on the caller's data.
 func (m *machine) release() {
-	m.table = Table{}
-	clear(m.across)
+	m.job = job{}
 	clear(m.values[:cap(m.values)])
 	clear(m.call.In[:cap(m.call.In)])
 	machines.Put(m)
@@ -61,11 +85,11 @@ type series struct {
 	gaps   bool // whether any later one is undefined
 }
 
-func (m *machine) run(p pass, emit func(result, first int, values []float64)) {
+func (m *machine) runGroups(p pass, from, to int, emit func(result, first int, values []float64)) {
 	m.values = slices.Grow(m.values[:0], len(p.steps))[:len(p.steps)]
 	m.slots = append(m.slots, make([]buffer, max(p.slots-len(m.slots), 0))...)
-	for g := 1; g < len(m.table.Starts); g++ {
-		first, end := m.table.Starts[g-1], m.table.Starts[g]
+	for g := from; g < to; g++ {
+		first, end := m.table.Starts[g], m.table.Starts[g+1]
 		for i := range p.steps {
 			s := &p.steps[i]
 			if s.kind == constantNode && s.results == nil {

@@ -21,6 +21,7 @@ type Set struct {
 	names       []string
 	categorical []bool // nil if none is
 	program     *expr.Program
+	threads     int
 }
 
 // Compile returns the features that use lists: presets and expressions. A
@@ -72,7 +73,7 @@ func compileSet(use []string, f *market.Frame, categories bool) (*Set, error) {
 	} else if err != nil {
 		return nil, withKey(err)
 	}
-	return &Set{names, categorical, program}, nil
+	return &Set{names: names, categorical: categorical, program: program}, nil
 }
 
 // isCategory reports whether an expression reads nothing but the sector, whose codes have no order.
@@ -99,6 +100,14 @@ func resolve(entry string, columns []string) ([]expr.Named, error) {
 		return nil, setting.Errorf(useKey, "%q is neither a preset nor a column; did you mean %s?", entry, near)
 	}
 	return expr.Expand(entry, columns)
+}
+
+// On returns the same features, computed on so many threads. No value changes,
+// but [Set.Stream] then visits different symbols at once.
+func (s *Set) On(threads int) *Set {
+	shared := *s
+	shared.threads = threads
+	return &shared
 }
 
 // Names returns the features' names. An expression's name is its text.
@@ -131,6 +140,7 @@ func (s *Set) Stream(f *market.Frame, visit func(feature, first int, values []fl
 		Starts:  f.Starts,
 		Times:   f.Bars,
 		Peers:   f.Universe(),
+		Threads: s.threads,
 		Clock:   func(bar int32) float64 { return float64(time.Unix(0, int64(f.Times[bar])).Unix()) },
 	}
 	for _, c := range f.Columns {
@@ -168,9 +178,12 @@ func (s *Set) Matrix(f *market.Frame) []float32 {
 }
 
 // Volatility returns sigma() for each cell: the compact preset's estimate of
-// the spread of one bar's log return. It is NaN for each symbol's first 20 bars,
-// and where it is 0.
+// the spread of one bar's log return. It is NaN for each symbol's first
+// [VolatilityWindow] bars, and where it is 0.
 func Volatility(f *market.Frame) []float64 { return volatility().Values(f)[0] }
+
+// VolatilityWindow returns the count of bars that pass before [Volatility] is defined.
+func VolatilityWindow() int { return volatility().Window() }
 
 var volatility = sync.OnceValue(func() *Set {
 	texts := []string{"where(sigma() > 0, sigma(), 0/0)"}

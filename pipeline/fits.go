@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/assay/assay/model"
 )
@@ -47,8 +48,11 @@ type Fitted func(ctx context.Context, series int) []*SavedModel
 // WithFitted returns the same plan, but its Run fits only what fitted lacks.
 func (p *Plan) WithFitted(fitted Fitted) *Plan {
 	with, all := *p, p.series()
+	var asking sync.Mutex
 	with.ready = func(ctx context.Context, l *learned) (models []model.Model) {
+		asking.Lock()
 		saved := fitted(ctx, slices.Index(all, l))
+		asking.Unlock()
 		if len(saved) != len(l.folds) {
 			return nil
 		}

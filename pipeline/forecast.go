@@ -8,7 +8,6 @@ import (
 
 	"github.com/assay/assay/feature"
 	"github.com/assay/assay/internal/gauge"
-	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/label"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/model"
@@ -82,7 +81,7 @@ func (l *learned) fitFolds(ctx context.Context, on *stage, trained model.Dataset
 		ready = on.ready(ctx, l)
 	}
 	fits := make([]fit, len(l.folds))
-	return fits, parallel.For(ctx, on.threads, len(l.folds), func(i int) (err error) {
+	return fits, on.each(ctx, len(l.folds), func(i int) (err error) {
 		k := len(l.folds) - 1 - i // the longest first, so that threads finish together
 		if ready != nil {
 			fits[k] = fitOn(trainingRows(trained, l.folds[k]), ready[k])

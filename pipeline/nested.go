@@ -3,6 +3,7 @@ package pipeline
 import (
 	"math"
 
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/split"
 	"github.com/assay/assay/trade"
@@ -39,13 +40,16 @@ func (p *Plan) newPicks(f *market.Frame, contest bool) *picks {
 	return picked
 }
 
-func (p *picks) consider(t *trial, fc *forecast) {
-	for k := range p.list {
-		w, record := &p.list[k], 0.0
-		if p.contest {
-			earlier := split.Range{From: p.list[0].bars.From, To: w.bars.From + 1}
-			record = p.plan.timingRatio(p.frame, t.backtest(p.frame, fc, earlier))
-		}
+func (p *picks) consider(pool *parallel.Pool, t *trial, fc *forecast) {
+	records := make([]float64, len(p.list))
+	if p.contest {
+		pool.Each(len(records), func(k int) {
+			earlier := split.Range{From: p.list[0].bars.From, To: p.list[k].bars.From + 1}
+			records[k] = p.plan.timingRatio(p.frame, t.backtest(p.frame, fc, earlier))
+		})
+	}
+	for k, record := range records {
+		w := &p.list[k]
 		if record <= w.record {
 			continue
 		}

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 
-	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/split"
 )
 
@@ -15,7 +14,7 @@ func (p *Plan) paths(ctx context.Context, on *stage, t *trial, l *learned) (trad
 	folds, groups, paths := l.split.Combinatorial(bars, l.study.Label.Horizon)
 	scored, trained, unit := on.labelled(l)
 	fits := make([]fit, len(folds))
-	err = parallel.For(ctx, on.threads, len(folds), func(k int) (err error) {
+	err = on.each(ctx, len(folds), func(k int) (err error) {
 		fits[k], err = l.fit(ctx, on.frame, trained, folds[k], k)
 		return err
 	})

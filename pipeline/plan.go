@@ -151,19 +151,6 @@ func (p *Plan) schedule(sources []*learned, earliest int) error {
 	return nil
 }
 
-// warmUp returns the first bar on which every source has a row to learn from.
-func (p *Plan) warmUp(sources []*learned) (longest int, err error) {
-	stage := p.stage(p.Frame, 1)
-	for _, l := range sources {
-		warmUp, err := stage.warmUp(l.features, l.window())
-		if err != nil {
-			return 0, err
-		}
-		longest = max(longest, warmUp)
-	}
-	return longest, nil
-}
-
 // WithoutBaselines returns the same plan, but its Run trades only the subject.
 func (p *Plan) WithoutBaselines() *Plan {
 	alone := *p

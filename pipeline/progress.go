@@ -13,10 +13,15 @@ func (l *learned) foldWork(fold split.Fold) float64 {
 // fitWork sums foldWork over all that [Plan.Run] fits.
 func (p *Plan) fitWork() (work float64) {
 	for _, c := range append([]contender{p.subject}, p.baselines...) {
-		for _, l := range c.sources() {
-			for _, fold := range l.folds {
-				work += l.foldWork(fold)
-			}
+		work += c.fitWork()
+	}
+	return work
+}
+
+func (c contender) fitWork() (work float64) {
+	for _, l := range c.sources() {
+		for _, fold := range l.folds {
+			work += l.foldWork(fold)
 		}
 	}
 	return work

@@ -49,13 +49,12 @@ func (m *Scorer) Score(f *market.Frame, bars split.Range) (*Scores, error) {
 	if err := cmp.Or(m.hasText(f), l.study.Label.Suits(f)); err != nil {
 		return nil, err
 	}
-	p := &Plan{layout: layoutOf(f)}
-	p.Frame, _ = Tradable(f)
-	rows, _, unit := p.stage(p.Frame, 1).labelled(l)
+	f, _ = Tradable(f)
+	rows, _, unit := lone(f).labelled(l)
 	fc := l.blank(rows, unit)
 	l.predict(fc, m.whole(), rows, bars)
 	return &Scores{
-		Frame: p.Frame, Score: fc.score, Signals: t.signals(fc), Rows: rows,
+		Frame: f, Score: fc.score, Signals: t.signals(fc), Rows: rows,
 		Policy: trade.Staged([]trade.Stage{{Policy: t.policy, Settings: t.study.Trade}}), Trade: t.study.Trade,
 	}, nil
 }

@@ -2,11 +2,11 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/assay/assay/feature"
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/label"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/model"
@@ -37,7 +37,9 @@ func (l layout) dataset() model.Dataset {
 type stage struct {
 	frame      *market.Frame
 	layout     layout
-	threads    int
+	pool       *parallel.Pool // which other stages may share
+	threads    int            // of the pool, for its features
+	fits       int            // the most that may run at once
 	volatility []float64
 	ready      readyMade // nil on any market but the real one
 
@@ -51,8 +53,19 @@ type stage struct {
 	forecast *forecast
 }
 
+// stage returns one that has so many threads to itself.
 func (p *Plan) stage(f *market.Frame, threads int) *stage {
-	return &stage{frame: f, layout: p.layout, threads: p.fitsAtOnce(threads), volatility: feature.Volatility(f)}
+	threads = p.fitsAtOnce(threads)
+	return p.stageIn(parallel.NewPool(threads), f, threads, threads)
+}
+
+func (p *Plan) stageIn(pool *parallel.Pool, f *market.Frame, threads, fits int) *stage {
+	return &stage{frame: f, layout: p.layout, pool: pool, threads: threads, fits: fits, volatility: feature.Volatility(f)}
+}
+
+// each runs jobs that may each take a fit's memory.
+func (s *stage) each(ctx context.Context, n int, job func(i int) error) error {
+	return s.pool.For(ctx, s.fits, n, job)
 }
 
 func (s *stage) forecastOf(ctx context.Context, from source) (fc *forecast, err error) {
@@ -73,10 +86,13 @@ func (s *stage) rows(set *feature.Set) model.Dataset {
 	}
 	s.defined = model.Dataset{} // frees the last matrix before the next is made
 	d := s.layout.dataset()
-	d.Symbols, d.Features, d.Matrix = s.frame.Symbols, set.Names(), set.Matrix(s.frame)
+	d.Symbols, d.Features, d.Matrix = s.frame.Symbols, set.Names(), set.On(s.threads).Matrix(s.frame)
 	d.Sectors, d.Categorical = s.frame.Sectors(), set.Categorical()
-	universe := s.frame.Universe()
-	s.features, s.defined = set, keep(d, func(row int32) bool { return !universe.Excludes(int(row)) && complete(d.Row(row)) })
+	universe, defined := s.frame.Universe(), make([]bool, s.frame.Cells())
+	for row := range defined { // in the matrix's order, which the cache can follow
+		defined[row] = !universe.Excludes(row) && complete(d.Row(int32(row)))
+	}
+	s.features, s.defined = set, keep(d, func(row int32) bool { return defined[row] })
 	return s.defined
 }
 
@@ -122,7 +138,13 @@ func (s *stage) labelled(l *learned) (scored, trained model.Dataset, unit []floa
 }
 
 func keep(d model.Dataset, wanted func(row int32) bool) model.Dataset {
-	return d.View(slices.DeleteFunc(slices.Clone(d.Rows), func(row int32) bool { return !wanted(row) }))
+	rows := make([]int32, 0, d.Len())
+	for _, row := range d.Rows {
+		if wanted(row) {
+			rows = append(rows, row)
+		}
+	}
+	return d.View(rows)
 }
 
 func isNaN(x float32) bool { return math.IsNaN(float64(x)) }
@@ -134,32 +156,4 @@ func complete(features []float32) bool {
 		sum += float64(x)
 	}
 	return !math.IsNaN(sum)
-}
-
-// volatilityWindow is the count of bars before feature.Volatility, and so any label, is defined.
-const volatilityWindow = 20
-
-// warmUp returns the first bar with a row to learn from.
-func (s *stage) warmUp(set *feature.Set, window int) (int, error) {
-	d := s.rows(set)
-	for _, row := range d.Windowed(window).Rows {
-		if !math.IsNaN(s.volatility[row]) {
-			return int(d.Bar[row]), nil
-		}
-	}
-	if need := max(set.Window()+window-1, volatilityWindow); len(s.frame.Times) <= need {
-		return need, nil // the caller says how many bars are missing
-	}
-	if d.Len() > 0 && d.Windowed(window).Len() == 0 {
-		return 0, fmt.Errorf("no symbol has its features defined on %d bars in a row; shorten model.window", window)
-	}
-	if d.Len() > 0 || !slices.ContainsFunc(s.volatility, func(v float64) bool { return v > 0 }) {
-		return 0, fmt.Errorf("the prices never move, or no symbol has more than %d bars, so there is nothing to learn", volatilityWindow)
-	}
-	for j, name := range d.Features {
-		if !slices.ContainsFunc(s.layout.byTime, func(row int32) bool { return !isNaN(d.Row(row)[j]) }) {
-			return 0, fmt.Errorf("feature %s is undefined on every bar; see its values with `assay features`", name)
-		}
-	}
-	return 0, fmt.Errorf("there is no bar on which all %d features are defined; see their values with `assay features`", len(d.Features))
 }

@@ -118,7 +118,7 @@ func TestTextTravelsWithItsFrameAndItsModel(t *testing.T) {
 		t.Errorf("a surrogate gave %v here, and %v on a copy; %v", here, there, err)
 	}
 	copied.Text[7].Symbol = ""
-	if elsewhere, _ = unit.Plan(copied); elsewhere.Unit(out, 0, 1).DataHash == unit.DataHash {
+	if _, err := unit.Plan(copied); err == nil {
 		t.Error("the hash does not cover the text")
 	}
 

@@ -41,7 +41,7 @@ func (p *Plan) Trace(ctx context.Context, f *market.Frame, threads int, visit fu
 			}
 			traced[l.features] = true
 			names := l.features.Names()
-			for i, values := range l.features.Values(p.Frame) {
+			for i, values := range l.features.On(on.threads).Values(p.Frame) {
 				visit(Step{Features, names[i], values})
 			}
 		}

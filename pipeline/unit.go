@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/prepare"
 	"github.com/assay/assay/nn"
@@ -63,12 +64,16 @@ func (p *Plan) Unit(out *Outcome, from, to int) Unit {
 // unit's trials, everything being computed and fitted afresh. The plan, which a
 // worker keeps between units, must be of the unit's subject.
 func (u Unit) Run(ctx context.Context, p *Plan, threads int) ([]float64, error) {
+	return u.run(ctx, p, func(f *market.Frame) *stage { return p.stage(f, threads) })
+}
+
+func (u Unit) run(ctx context.Context, p *Plan, stageFor func(*market.Frame) *stage) ([]float64, error) {
 	if u.Subject != p.described() || u.Trials.From < 0 || u.Trials.From >= u.Trials.To || u.Trials.To > len(p.subject.trials) {
 		return nil, errors.New("the unit belongs to another study or other bars")
 	}
 	var statistics []float64
 	for index := u.From; index < u.To; index++ {
-		on, best := p.stage(p.Frame.Surrogate(index), threads), math.Inf(-1)
+		on, best := stageFor(p.Frame.Surrogate(index)), math.Inf(-1)
 		for _, t := range p.subject.trials[u.Trials.From:u.Trials.To] {
 			fc, err := on.forecastOf(ctx, t.source)
 			if err != nil {
@@ -82,16 +87,24 @@ func (u Unit) Run(ctx context.Context, p *Plan, threads int) ([]float64, error) 
 }
 
 // Share returns a function that runs one of the unit's surrogates, and how many
-// calls of it at once make the best use of so many threads.
+// calls of it at once make the best use of so many threads. The calls help each
+// other with their folds, so that no thread idles while the last is running.
 func (u Unit) Share(ctx context.Context, p *Plan, threads int) (draw func(ctx context.Context, index int) (float64, error), atOnce int) {
 	atOnce, each := p.Divide(threads)
+	fits := atOnce * each
 	if nn.CardUsed(ctx) != "" {
 		atOnce, each = p.divideForCard()
+		fits = each
 	}
+	pool := parallel.NewPool(atOnce * each)
+	pool.Leave()
+	stageFor := func(f *market.Frame) *stage { return p.stageIn(pool, f, each, fits) }
 	return func(ctx context.Context, index int) (float64, error) {
+		pool.Enter()
+		defer pool.Leave()
 		one := u
 		one.From, one.To = index, index+1
-		statistics, err := one.Run(ctx, p, each)
+		statistics, err := one.run(ctx, p, stageFor)
 		if err != nil {
 			return 0, err
 		}

@@ -3,6 +3,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -12,30 +13,34 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/assay/assay/internal/parallel"
 )
 
 // Write replaces the file at path with what fill writes. If anything fails,
 // an existing file stays as it was.
 func Write(path string, fill func(io.Writer) error) error {
-	return WriteAll(map[string]func(io.Writer) error{path: fill})
+	return WriteAll(map[string]func(io.Writer) error{path: fill}, 1)
 }
 
-// WriteAll is [Write] for files that belong together: none is replaced until all are on the disk.
-func WriteAll(files map[string]func(io.Writer) error) error {
-	var drafts []draft
+// WriteAll is [Write] for files that belong together: none is replaced until all
+// are on the disk. They are filled on so many threads.
+func WriteAll(files map[string]func(io.Writer) error, threads int) error {
+	paths, drafts := slices.Sorted(maps.Keys(files)), make([]draft, len(files))
+	err := parallel.For(context.Background(), threads, len(paths), func(i int) (err error) {
+		if drafts[i], err = draftOf(paths[i], files[paths[i]]); err != nil {
+			return fmt.Errorf("writing %s: %w", paths[i], drafts[i].explain(err))
+		}
+		return nil
+	})
+	drafts = slices.DeleteFunc(drafts, func(d draft) bool { return d.path == "" })
 	defer func() {
 		for _, d := range drafts {
 			_ = os.Remove(d.path)
 		}
 	}()
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		d, err := draftOf(path, files[path])
-		if d.path != "" {
-			drafts = append(drafts, d)
-		}
-		if err != nil {
-			return fmt.Errorf("writing %s: %w", path, d.explain(err))
-		}
+	if err != nil {
+		return err
 	}
 	for ; len(drafts) > 0; drafts = drafts[1:] {
 		if err := os.Rename(drafts[0].path, drafts[0].target); err != nil {

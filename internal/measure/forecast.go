@@ -22,7 +22,17 @@ func (p *pairs) add(score, outcome float64) {
 }
 
 func pairsByBar[T float32 | float64](f *market.Frame, scores []float64, outcomes []T) []pairs {
-	byBar := make([]pairs, len(f.Times))
+	byBar, counts, total := make([]pairs, len(f.Times)), make([]int, len(f.Times)), 0
+	for c, score := range scores {
+		if !math.IsNaN(score) {
+			counts[f.Bars[c]]++
+			total++
+		}
+	}
+	room := make([]float64, 2*total)
+	for bar, n := range counts {
+		byBar[bar], room = pairs{room[:0:n], room[n : n : 2*n]}, room[2*n:]
+	}
 	for c, score := range scores {
 		byBar[f.Bars[c]].add(score, float64(outcomes[c]))
 	}

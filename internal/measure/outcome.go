@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/result"
@@ -14,29 +15,43 @@ import (
 
 // Outcome fills in r from what was traded on the tested bars of f. The first
 // strategy is the subject, and the last is buying and holding.
-func (y Yardstick) Outcome(r *result.Result, f *market.Frame, tested split.Range, out *pipeline.Outcome, factors []Series, threads int) (err error) {
+func (y Yardstick) Outcome(r *result.Result, f *market.Frame, tested split.Range, out *pipeline.Outcome, factors []Series, pool *parallel.Pool) (err error) {
 	subject, held := out.Strategies[0], out.Strategies[len(out.Strategies)-1]
 	y.Horizon, y.Cash = out.Horizon, subject.Terms().CashReturns(f, tested.From, tested.To)
 	var trials [][]float64
 	for _, t := range out.Trials {
 		trials = append(trials, y.excess(t.Returns))
 	}
-	r.PBO, r.Diagnostics = PBO(trials, threads), y.Diagnostics(subject.Returns, trials)
-	for i, t := range out.Strategies {
-		s, forecast := y.scored(f, t)
-		if r.Strategies = append(r.Strategies, s); i == 0 {
-			r.Diagnostics.Forecast = withSample(forecast, out.Model)
-		} else if t.Name == pipeline.Ridge {
-			r.Margin = new(y.Margin(subject.Returns, t.Returns))
-		} else if t.Name == pipeline.WithoutText {
+	r.PBO, r.Diagnostics = PBO(trials, pool.Threads()), y.Diagnostics(subject.Returns, trials)
+	r.Strategies = make([]result.Strategy, len(out.Strategies))
+	pool.Do(
+		func() {
+			if subject.Outcome != nil {
+				r.Diagnostics.Forecast = withSample(y.Forecast(f, subject.Score, subject.Outcome), out.Model)
+			}
+		},
+		func() { r.Panel = y.panel(f, subject) },
+		func() { r.Windows, r.Paths = windows(f, tested, out), y.paths(f, out) },
+		func() {
+			if len(out.Trials) > 1 {
+				r.BestTrial, r.Search = new(y.scored(f, out.Best)), y.trials(out.Trials)
+			}
+		},
+		func() { r.Diagnostics.Costs = y.costLevels(f, tested, out, pool) },
+		func() {
+			pool.Each(len(out.Strategies), func(i int) {
+				t := out.Strategies[i]
+				if r.Strategies[i] = y.scored(f, t); i > 0 && t.Name == pipeline.Ridge {
+					r.Margin = new(y.Margin(subject.Returns, t.Returns))
+				}
+			})
+		},
+	)
+	for _, t := range out.Strategies[1:] {
+		if t.Name == pipeline.WithoutText {
 			y.text(r, f, tested, out, t)
 		}
 	}
-	if len(out.Trials) > 1 {
-		best, _ := y.scored(f, out.Best)
-		r.BestTrial, r.Search = &best, y.trials(out.Trials)
-	}
-	r.Windows, r.Paths, r.Panel = windows(f, tested, out), y.paths(f, out), y.panel(f, subject)
 	r.Warnings = slices.Concat(r.Warnings, subject.Warnings, y.doubts(subject.Run, held.Returns))
 	r.Diagnostics.BreakEvenBPS = BreakEven(subject.Run)
 	y.trading(r, f, tested, out)
@@ -47,17 +62,17 @@ func (y Yardstick) Outcome(r *result.Result, f *market.Frame, tested split.Range
 	return err
 }
 
-func (y Yardstick) scored(f *market.Frame, t pipeline.Traded) (s result.Strategy, forecast *result.Forecast) {
-	s = y.Traded(t.Name, f, t.Run)
+func (y Yardstick) scored(f *market.Frame, t pipeline.Traded) result.Strategy {
+	s := y.Traded(t.Name, f, t.Run)
 	if t.Outcome != nil {
-		forecast = y.Forecast(f, t.Score, t.Outcome)
-		s.IC = forecast.IC
+		ics, _ := ICs(f, t.Score, t.Outcome)
+		s.IC = result.Number(stats.Mean(ics))
 	}
-	return s, forecast
+	return s
 }
 
 func withSample(f *result.Forecast, m *pipeline.SavedModel) *result.Forecast {
-	if f != nil && m != nil {
+	if m != nil {
 		f.Params, f.Rows = m.Model.Params()+m.Text.Params(), m.Rows
 		f.ByLabel, f.ByWindow = m.Rows/m.Horizon, m.Rows/max(m.Window, m.Horizon)
 	}

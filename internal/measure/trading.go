@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/pipeline"
 	"github.com/assay/assay/result"
@@ -13,14 +14,14 @@ import (
 	"github.com/assay/assay/trade"
 )
 
-// trading adds the subject's course, its trades, and what other costs would make of them.
+// trading adds the subject's course and its trades.
 func (y Yardstick) trading(r *result.Result, f *market.Frame, tested split.Range, out *pipeline.Outcome) {
 	subject := out.Strategies[0]
 	if r.Course = y.Course(r.Times, r.Strategies[0]); subject.Outcome != nil {
 		rollIC(r.Course, f, tested, subject.Score, subject.Outcome)
 	}
 	r.Trades, r.Prices = trades(f, tested, subject.Trades), prices(f, tested, subject.Trades)
-	r.Diagnostics.Costs, r.Timeline = y.costLevels(f, tested, out), timeline(f, out)
+	r.Timeline = timeline(f, out)
 }
 
 func trades(f *market.Frame, tested split.Range, trips []trade.Trade) []result.Trade {
@@ -57,19 +58,22 @@ func prices(f *market.Frame, tested split.Range, trips []trade.Trade) (list []re
 	return list
 }
 
-func (y Yardstick) costLevels(f *market.Frame, tested split.Range, out *pipeline.Outcome) (levels []result.CostLevel) {
+// costLevels returns what other costs would make of the subject's orders.
+func (y Yardstick) costLevels(f *market.Frame, tested split.Range, out *pipeline.Outcome, pool *parallel.Pool) []result.CostLevel {
 	const ifFree = 2 // basis points
 	t := out.Strategies[0]
 	paid := t.Terms().CostBps
-	for _, multiple := range []float64{0, 0.5, 1, 2, 4, 8} {
-		bps, returns := multiple*cmp.Or(paid, ifFree), t.Returns
+	multiples := []float64{0, 0.5, 1, 2, 4, 8}
+	levels := make([]result.CostLevel, len(multiples))
+	pool.Each(len(levels), func(i int) {
+		bps, returns := multiples[i]*cmp.Or(paid, ifFree), t.Returns
 		if bps != paid {
 			returns = out.AtCost(f, tested, bps).Returns
 		}
-		levels = append(levels, result.CostLevel{
+		levels[i] = result.CostLevel{
 			BPS: result.Number(bps), TotalReturn: result.Number(stats.TotalReturn(returns)), Sharpe: result.Number(stats.Sharpe(y.excess(returns), y.PerYear)),
-		})
-	}
+		}
+	})
 	return levels
 }
 
