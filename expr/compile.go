@@ -72,8 +72,8 @@ func (c *compiler) errorAt(pos token.Pos, in scope, format string, args ...any) 
 }
 
 func (c *compiler) expression(e ast.Expr, in scope) (*node, error) {
-	if in.depth++; in.depth > MaxDepth {
-		return nil, c.errorAt(e.Pos(), in, "the expression is nested more than %d deep; split it up", MaxDepth)
+	if in.depth++; in.depth > maxDepth {
+		return nil, c.errorAt(e.Pos(), in, "the expression is nested more than %d deep; split it up", maxDepth)
 	}
 	switch e := e.(type) {
 	case *ast.ParenExpr:

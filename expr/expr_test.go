@@ -181,7 +181,7 @@ func TestLimits(t *testing.T) {
 	for text, want := range map[string]string{
 		" ":                                 "empty",
 		strings.Repeat("(", 1<<20):          "the limit is 4096",
-		strings.Repeat("-", MaxDepth) + "a": "nested more than 200 deep",
+		strings.Repeat("-", maxDepth) + "a": "nested more than 200 deep",
 	} {
 		if err := testLanguage.Check(text); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 400 {
 			t.Errorf("got %v, want %q", err, want)

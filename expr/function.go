@@ -8,8 +8,8 @@ import (
 
 // The limits on an expression.
 const (
-	MaxLength = 4096    // bytes
-	MaxDepth  = 200     // operators, calls and brackets inside one another
+	maxLength = 4096    // bytes
+	maxDepth  = 200     // operators, calls and brackets inside one another
 	MaxWindow = 100_000 // rows
 )
 

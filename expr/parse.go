@@ -44,8 +44,8 @@ var hints = map[string]string{
 var wordOperators = map[string]string{"and": "&&", "or": "||", "not": "!"}
 
 func parse(text string) (*source, error) {
-	if len(text) > MaxLength {
-		return nil, setting.Errorf("", "the expression %.40q... has %d bytes; the limit is %d", text, len(text), MaxLength)
+	if len(text) > maxLength {
+		return nil, setting.Errorf("", "the expression %.40q... has %d bytes; the limit is %d", text, len(text), maxLength)
 	}
 	if strings.TrimSpace(text) == "" {
 		return nil, setting.Errorf("", "an expression is empty")

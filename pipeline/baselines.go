@@ -9,11 +9,10 @@ import (
 	"github.com/assay/assay/trade"
 )
 
-// The names of two baselines.
-const (
-	Ridge      = "ridge"
-	BuyAndHold = "buy-and-hold" // every symbol, in equal shares
-)
+// Ridge names the linear baseline.
+const Ridge = "ridge"
+
+const buyAndHold = "buy-and-hold" // every symbol, in equal shares
 
 // baselines returns what the subject has to beat. Ridge is given the subject's
 // own search over everything but the model, so that it loses nothing unfairly.
@@ -47,7 +46,7 @@ func (c *contenders) baselines(trials []study.Trial, subject string) (list []con
 		}
 		named[name], list = true, append(list, baseline)
 	}
-	return append(list, contender{BuyAndHold, []*trial{holdingTrial(first.Trade)}}), nil
+	return append(list, contender{buyAndHold, []*trial{holdingTrial(first.Trade)}}), nil
 }
 
 // learnedBy returns the study with another model, at its defaults, forecasting for itself.

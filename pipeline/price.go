@@ -53,6 +53,6 @@ func price(name string, as reading, f *market.Frame, fc *forecast, s study.Study
 	subject := &trial{policy: as.policy(s.Trade), study: s}
 	return &Outcome{Horizon: s.Label.Horizon, Strategies: []Traded{
 		subject.traded(name, f, fc, bars),
-		holdingTrial(s.Trade).traded(BuyAndHold, f, invested(f), bars),
+		holdingTrial(s.Trade).traded(buyAndHold, f, invested(f), bars),
 	}}, nil
 }

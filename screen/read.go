@@ -17,8 +17,8 @@ import (
 
 // Input past these limits is refused.
 const (
-	MaxFileSize = 64 << 20
-	MaxStocks   = 200_000
+	maxFileSize = 64 << 20
+	maxStocks   = 200_000
 )
 
 // Source is the tables to screen. Several are joined by symbol.
@@ -102,12 +102,12 @@ func open(ctx context.Context, path string, o table.Options) ([]*sheet, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	content, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+	content, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(content) > MaxFileSize {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB for a table of stocks; keep only the columns in use", path, MaxFileSize>>20)
+	if len(content) > maxFileSize {
+		return nil, fmt.Errorf("%s is over the limit of %d MiB for a table of stocks; keep only the columns in use", path, maxFileSize>>20)
 	}
 	tables, err := table.Read(ctx, path, bytes.NewReader(content), o)
 	if err != nil {
@@ -152,8 +152,8 @@ func (t *stockTable) join(s *sheet, symbolNames []string, stockOf map[string]int
 		if !known {
 			stock, t.symbols = len(t.symbols), append(t.symbols, symbol)
 		}
-		if stockOf[key], s.rows[stock] = stock, row; len(t.symbols) > MaxStocks {
-			return fmt.Errorf("there are more than %d stocks, which is the limit; split the table", MaxStocks)
+		if stockOf[key], s.rows[stock] = stock, row; len(t.symbols) > maxStocks {
+			return fmt.Errorf("there are more than %d stocks, which is the limit; split the table", maxStocks)
 		}
 	}
 	if len(s.rows) == 0 {

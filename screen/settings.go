@@ -10,8 +10,8 @@ import (
 	"github.com/assay/assay/internal/setting"
 )
 
-// MaxCriteria is the most criteria that a screen may have.
-const MaxCriteria = 32
+// maxCriteria is the most criteria that a screen may have.
+const maxCriteria = 32
 
 const maxWeight = 1e6
 
@@ -35,8 +35,8 @@ func (s Settings) Validate() error {
 	switch n := len(s.Criteria); {
 	case n == 0:
 		return nil
-	case n > MaxCriteria:
-		return setting.Errorf("screen.criteria", "there are %d, and the limit is %d; join some with &&", n, MaxCriteria)
+	case n > maxCriteria:
+		return setting.Errorf("screen.criteria", "there are %d, and the limit is %d; join some with &&", n, maxCriteria)
 	case s.Threshold == 0:
 		return setting.Errorf("screen.threshold", "give the score, above 0, at which a stock is a buy")
 	}

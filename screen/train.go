@@ -150,7 +150,7 @@ func (p *perceptron) learn(examples []example) (updates int, fitted bool) {
 
 // adopt takes weights given as shares of the threshold, with the fewest decimals that fit.
 func (p *perceptron) adopt(shares []float64, examples []example) error {
-	const largest = math.MaxInt64 / MaxCriteria
+	const largest = math.MaxInt64 / maxCriteria
 	for step := p.firstStep(); step > 0; step /= 10 {
 		for i, share := range shares {
 			weight := min(max(share*float64(p.threshold), -largest), largest)

@@ -86,7 +86,7 @@ func planted(rows, criteria int) []example {
 }
 
 func TestPlantedWeightsAreFittedAndSpoiledLabelsAreNot(t *testing.T) {
-	for _, criteria := range []int{6, 14, MaxCriteria} {
+	for _, criteria := range []int{6, 14, maxCriteria} {
 		examples := planted(1000, criteria)
 		if outcome := trains(t, examples, criteria); outcome == Conflict {
 			t.Errorf("%d criteria did not fit", criteria)
@@ -94,7 +94,7 @@ func TestPlantedWeightsAreFittedAndSpoiledLabelsAreNot(t *testing.T) {
 		for i := range 100 {
 			examples[i].buy = !examples[i].buy
 		}
-		if criteria < MaxCriteria && trains(t, examples, criteria) != Conflict {
+		if criteria < maxCriteria && trains(t, examples, criteria) != Conflict {
 			t.Errorf("%d criteria fitted noise", criteria)
 		}
 	}
@@ -115,9 +115,9 @@ func TestWhatThePerceptronRuleCannotReachIsSolved(t *testing.T) {
 }
 
 func BenchmarkTrain(b *testing.B) {
-	stocks := labelled(planted(100_000, MaxCriteria), MaxCriteria)
+	stocks := labelled(planted(100_000, maxCriteria), maxCriteria)
 	for b.Loop() {
-		p := perceptron{weights: make([]points, MaxCriteria), threshold: toPoints(8)}
+		p := perceptron{weights: make([]points, maxCriteria), threshold: toPoints(8)}
 		if _, err := p.train(b.Context(), stocks); err != nil {
 			b.Fatal(err)
 		}

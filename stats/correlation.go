@@ -19,9 +19,6 @@ func Correlation(x, y []float64) float64 {
 	return max(-1, min(1, products/math.Sqrt(squaresX)/math.Sqrt(squaresY)))
 }
 
-// RankCorrelation returns Spearman's correlation: Pearson's, of the [Ranks].
-func RankCorrelation(x, y []float64) float64 { return Correlation(Ranks(x), Ranks(y)) }
-
 // Ranks returns each value's rank, 1 for the least. Equal values share the mean
 // of their ranks. A NaN takes no place, and its rank is NaN.
 func Ranks(x []float64) []float64 {

@@ -56,7 +56,7 @@ func TestReferenceValues(t *testing.T) {
 		"drawdown, ruin":       {MaxDrawdown([]float64{-2, -2}), 1},
 		"drawdown, no bars":    {MaxDrawdown(nil), 0},
 		"correlation":          {Correlation(sample, benchmark), 0.944573},
-		"rank correlation":     {RankCorrelation([]float64{1, 2, 2, 4, 5}, []float64{2, 1, 4, 3, 5}), 0.666886},
+		"rank correlation":     {Correlation(Ranks([]float64{1, 2, 2, 4, 5}), Ranks([]float64{2, 1, 4, 3, 5})), 0.666886},
 		"PSR":                  {PSR(sample, 0), 0.716565},
 		"PSR, raw kurtosis":    {PSR([]float64{.02, -.01, .03, .01, -.02, .015, .005, .01}, 0), 0.862228},
 		"expected max":         {ExpectedMax(1, 200), 2.765524},

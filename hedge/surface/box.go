@@ -25,7 +25,7 @@ func (r Range) at(share float64) float64 {
 
 func (r Range) holds(v float64) bool { return r.Low <= v && v <= r.High }
 
-// A change to the box needs a new [Format].
+// A change to the box needs a new storedFormat.
 var (
 	parameters = [...]Range{
 		{"v0", 0.0049, 1, true}, {"kappa", 0.1, 10, true}, {"theta", 0.0064, 0.64, true}, {"xi", 0.1, 2, false}, {"rho", -0.95, 0.5, false},

@@ -12,18 +12,18 @@ import (
 	"github.com/assay/assay/internal/atomicfile"
 )
 
-// Format is the version of a stored [Surface]. It changes with the box, the inputs or the layers.
-const Format = 1
+// storedFormat is the version of a stored [Surface]. It changes with the box, the inputs or the layers.
+const storedFormat = 1
 
 // Load returns the surface that an earlier call kept in dir, or else trains one
 // and keeps it. A damaged file is replaced. If none can be kept, it warns.
 func Load(ctx context.Context, dir string, seed int64, threads int) (s *Surface, warnings []string, err error) {
-	path := filepath.Join(dir, fmt.Sprintf("heston-v%d-seed%d.json", Format, seed))
+	path := filepath.Join(dir, fmt.Sprintf("heston-v%d-seed%d.json", storedFormat, seed))
 	if text, err := os.ReadFile(path); err == nil && json.Unmarshal(text, &s) == nil &&
-		s != nil && s.Format == Format && s.Seed == seed && len(s.Weights) == spec.Params() && s.Checksum == s.checksum() {
+		s != nil && s.Format == storedFormat && s.Seed == seed && len(s.Weights) == spec.Params() && s.Checksum == s.checksum() {
 		return s, nil, nil
 	}
-	if s, err = Train(ctx, seed, threads); err != nil {
+	if s, err = train(ctx, seed, threads); err != nil {
 		return nil, nil, err
 	}
 	if err = os.MkdirAll(dir, 0o700); err == nil {

@@ -42,8 +42,8 @@ type point struct {
 	k, implied float64
 }
 
-// Train prices random markets exactly, and fits a network to them. The result does not depend on the threads.
-func Train(ctx context.Context, seed int64, threads int) (*Surface, error) {
+// train prices random markets exactly, and fits a network to them. The result does not depend on the threads.
+func train(ctx context.Context, seed int64, threads int) (*Surface, error) {
 	const smiles, testSmiles, epochs = 12_000, 1500, 60
 	ctx, end := gauge.Stage(ctx, "Learning the surface", epochs)
 	defer end()
@@ -60,7 +60,7 @@ func Train(ctx context.Context, seed int64, threads int) (*Surface, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Surface{Format: Format, Seed: seed, Weights: spec.Init(random)}
+	s := &Surface{Format: storedFormat, Seed: seed, Weights: spec.Init(random)}
 	if _, err := network.Train(ctx, s.Weights, tableOf(network, learned), nn.Options{
 		Optimizer: nn.Adam{Rate: 0.006}, Schedule: nn.Schedule{WarmUp: 1, Cosine: true}, Epochs: epochs, Seed: random.Uint64(),
 		Observer: func(int, nn.Epoch, []float32) { gauge.Add(ctx, 1) },

@@ -18,7 +18,7 @@ import (
 	"github.com/assay/assay/internal/near"
 )
 
-var trainOnce = sync.OnceValues(func() (*Surface, error) { return Train(context.Background(), 1, 0) })
+var trainOnce = sync.OnceValues(func() (*Surface, error) { return train(context.Background(), 1, 0) })
 
 func trained(t *testing.T) *Surface {
 	t.Helper()
@@ -133,7 +133,7 @@ func TestOnlyAWholeFileOfThisFormatIsReused(t *testing.T) {
 	}
 	later, short, changed := kept, kept, kept
 	changed.Weights = slices.Concat([]float32{7}, kept.Weights[1:])
-	later.Format, short.Weights = Format+1, kept.Weights[1:]
+	later.Format, short.Weights = storedFormat+1, kept.Weights[1:]
 	for i, text := range [][]byte{encode(later), encode(short), encode(changed), encode(kept)[:500], []byte("null"), nil} {
 		if _, err := load(text); err == nil {
 			t.Errorf("file %d was used", i)

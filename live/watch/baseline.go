@@ -98,9 +98,9 @@ func (b Baseline) Band(bars int) (low, middle, high float64) {
 // decayed is the share of the backtest's IC that the alarm is tuned to detect.
 const decayed = 0.45
 
-// WatchesIC reports whether there is an IC to lose. If the backtest's was not
+// watchesIC reports whether there is an IC to lose. If the backtest's was not
 // positive, nothing was promised, and that limit is off.
-func (b Baseline) WatchesIC() bool { return b.IC > 0 && b.ICNoise > 0 }
+func (b Baseline) watchesIC() bool { return b.IC > 0 && b.ICNoise > 0 }
 
 // reference is midway between the promised IC and the decayed one.
 func (b Baseline) reference() float64 { return b.IC * (1 + decayed) / 2 }

@@ -67,7 +67,7 @@ func (w *Watch) ic() Gauge {
 	switch {
 	case b.ICNoise == 0:
 		return Gauge{Name: IC, Off: true, Text: "The backtest has no IC to compare with, so the IC is not watched."}
-	case !b.WatchesIC():
+	case !b.watchesIC():
 		return Gauge{Name: IC, Off: true, Text: fmt.Sprintf("The backtest's IC of %.3f is not positive, so there is no skill to lose and the IC is not watched.", b.IC)}
 	}
 	g := gauge(IC, w.Alarm, w.Threshold())

@@ -47,7 +47,7 @@ func (w *Watch) addIC(ic float64) {
 	}
 	w.Dates++
 	w.ICSum += ic
-	if b := &w.Baseline; b.WatchesIC() {
+	if b := &w.Baseline; b.watchesIC() {
 		w.Alarm = max(0, w.Alarm+(b.reference()-ic)/b.ICNoise)
 	}
 }
@@ -57,7 +57,7 @@ func (w *Watch) MeanIC() float64 { return w.ICSum / float64(w.Dates) }
 
 // Threshold returns H, the height at which Alarm trips, or NaN if the IC is not watched.
 func (w *Watch) Threshold() float64 {
-	if !w.Baseline.WatchesIC() {
+	if !w.Baseline.watchesIC() {
 		return math.NaN()
 	}
 	return height(w.Baseline.margin(), w.Limits.ICYears*w.Baseline.PerYear)

@@ -61,7 +61,7 @@ func (c *Corpus) reduce(entries []int32, size, axes int) *Reduction {
 	}
 	sample := make([][]float32, min(len(entries), mostSampled))
 	for i := range sample {
-		sample[i] = r.Centre(make([]float32, size), c.vectors[entries[i*len(entries)/len(sample)]])
+		sample[i] = r.centre(make([]float32, size), c.vectors[entries[i*len(entries)/len(sample)]])
 	}
 	random := rand.New(rand.NewPCG(0, 0))
 	for range axes {
@@ -105,8 +105,8 @@ func (r *Reduction) keeping(c *Corpus) *Reduction {
 	return r
 }
 
-// Centre sets dst to a vector less the mean, and returns it.
-func (r *Reduction) Centre(dst, vector []float32) []float32 {
+// centre sets dst to a vector less the mean, and returns it.
+func (r *Reduction) centre(dst, vector []float32) []float32 {
 	for j, x := range vector {
 		dst[j] = x - r.Mean[j]
 	}
@@ -119,7 +119,7 @@ func (r *Reduction) Project(dst []float32, c *Corpus, entry int32) {
 		copy(dst, r.coordinates[int(entry)*len(r.Axes):][:len(r.Axes)])
 		return
 	}
-	centred := r.Centre(make([]float32, len(r.Mean)), c.vectors[entry])
+	centred := r.centre(make([]float32, len(r.Mean)), c.vectors[entry])
 	for k, axis := range r.Axes {
 		dst[k] = Dot(centred, axis)
 	}
