@@ -33,6 +33,20 @@ type Model interface {
 	Params() int
 }
 
+// Shaped is a model that can be checked against its study once it is read from a file.
+type Shaped interface {
+	// Shape says what the model takes and gives. The error is about weights that
+	// do not fit one another or, if the model does not record its own, that many features.
+	Shape(features int) (Shape, error)
+}
+
+// Shape is what a model takes and gives.
+type Shape struct {
+	Features int
+	Window   int // rows in each forecast; 1 unless it reads a sequence
+	Classes  int // 0 unless it classifies
+}
+
 // Prediction holds one entry for each row of a view, in the view's order.
 type Prediction struct {
 	// Score is the expected outcome less the mean outcome of the training

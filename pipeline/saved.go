@@ -16,10 +16,7 @@ import (
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/prepare"
 	"github.com/assay/assay/model"
-	"github.com/assay/assay/model/linear"
-	"github.com/assay/assay/model/net"
 	"github.com/assay/assay/model/text"
-	"github.com/assay/assay/model/tree"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/study"
 	"github.com/assay/assay/trade"
@@ -225,24 +222,20 @@ func (m *SavedModel) Scorer() (*Scorer, error) {
 
 // fits reports why the fitted model cannot take l's rows or give what l reads, if it cannot.
 func (m *SavedModel) fits(l *learned) (err error) {
-	inputs, window, classes := len(m.Features), 1, l.study.Label.Classes()
-	if l.kind.regresses {
-		classes = 0
-	} else if m.Label != nil {
-		classes = len(m.Label.Classes)
-	}
-	scorer := model.Scorer{ByClass: make([]float32, classes)}
-	switch fitted := m.Model.(type) {
-	case nil:
+	if m.Model == nil {
 		return errors.New("it has no weights")
-	case *net.Model:
-		inputs, window, scorer, err = fitted.Spec.Inputs, fitted.Spec.Rows(), fitted.Scorer, fitted.Validate()
-	case *tree.Model:
-		inputs, scorer = fitted.Features, fitted.Scorer
-	case *linear.Model:
-		scorer, err = fitted.Scorer, fitted.Validate(inputs)
 	}
-	if err == nil && (inputs != len(m.Features) || window != l.window() || len(scorer.ByClass) != classes) {
+	want := model.Shape{Features: len(m.Features), Window: l.window(), Classes: l.study.Label.Classes()}
+	if l.kind.regresses {
+		want.Classes = 0
+	} else if m.Label != nil {
+		want.Classes = len(m.Label.Classes)
+	}
+	got := model.Shape{Features: want.Features, Window: 1, Classes: want.Classes}
+	if shaped, ok := m.Model.(model.Shaped); ok {
+		got, err = shaped.Shape(want.Features)
+	}
+	if err == nil && got != want {
 		err = errors.New("its weights do not fit its features, window and label")
 	}
 	return err

@@ -74,6 +74,11 @@ func (m *Model) Validate() error {
 	return m.validateNames()
 }
 
+// Shape implements [model.Shaped].
+func (m *Model) Shape(int) (model.Shape, error) {
+	return model.Shape{Features: m.Spec.Inputs, Window: m.Spec.Rows(), Classes: len(m.Scorer.ByClass)}, m.Validate()
+}
+
 // DeadShare returns the share of the networks' hidden units whose output never
 // changes over the rows, or has no effect.
 func (m *Model) DeadShare(rows model.Dataset) (share float64) {

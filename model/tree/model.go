@@ -47,6 +47,11 @@ func (m *Model) Params() int {
 	return n
 }
 
+// Shape implements [model.Shaped].
+func (m *Model) Shape(int) (model.Shape, error) {
+	return model.Shape{Features: m.Features, Window: 1, Classes: len(m.Scorer.ByClass)}, nil
+}
+
 // UnmarshalJSON refuses a model that Predict could not follow.
 func (m *Model) UnmarshalJSON(data []byte) error {
 	type plain Model
