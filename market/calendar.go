@@ -95,7 +95,8 @@ func tradingDays(times []Time) (perDay []int, everyDay bool) {
 }
 
 func lowMedian[T Time | int](values []T) T {
-	sorted := slices.Sorted(slices.Values(values))
+	sorted := slices.Clone(values)
+	slices.Sort(sorted)
 	return sorted[(len(sorted)-1)/2]
 }
 

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -99,4 +100,62 @@ func (s *blocks) lastRecordEnd(text []byte) int {
 		return 0
 	}
 	return last // a quote that stays open so long is a stray one
+}
+
+var errEnough = errors.New("enough records")
+
+// sample returns copies of the block's first records.
+func (b block) sample(separator byte, most int) ([]record, error) {
+	var records []record
+	err := b.records(separator, func(fields []string, line int) error {
+		if records = append(records, record{append([]string(nil), fields...), line}); len(records) == most {
+			return errEnough
+		}
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	return records, err
+}
+
+// records calls yield with each record of the block; fields is reused.
+func (b block) records(separator byte, yield func(fields []string, line int) error) error {
+	open := func(text []byte) *csv.Reader {
+		r := csv.NewReader(bytes.NewReader(text))
+		r.Comma, r.FieldsPerRecord, r.ReuseRecord = rune(separator), -1, true
+		r.LazyQuotes = bytes.IndexByte(text, '"') < 0 // saves searching each field for one
+		r.TrimLeadingSpace = separator == ' ' || separator != '\t' && !r.LazyQuotes && bytes.Contains(text, []byte(` "`))
+		return r
+	}
+	if len(b.text) > 2*blockSize { // refuse a vast line before it is split
+		for line := range bytes.Lines(b.text) {
+			if count := bytes.Count(line, []byte{separator}); count > 4*MaxColumns {
+				return checkSize(0, count+1)
+			}
+		}
+	}
+	r := open(b.text)
+	for {
+		start := r.InputOffset()
+		fields, err := r.Read()
+		if err == io.EOF {
+			return nil
+		}
+		var line int
+		if fault, ok := errors.AsType[*csv.ParseError](err); !ok {
+			line, _ = r.FieldPos(0)
+		} else if line = fault.StartLine; fault.Line == line && r.InputOffset() > start {
+			// A stray quote is harmless as long as it swallows no other line.
+			lenient := open(b.text[start:r.InputOffset()])
+			lenient.LazyQuotes = true
+			fields, err = lenient.Read()
+		}
+		if err != nil {
+			return fmt.Errorf("line %d opens a quote that is never closed", b.line+line-1)
+		}
+		if err := yield(fields, b.line+line-1); err != nil {
+			return err
+		}
+	}
 }

@@ -170,9 +170,9 @@ func (c *collector) truncate(rows int) {
 // absorb moves the rows of a later part of the same column onto c. If that
 // takes more room, it makes enough for the given total.
 func (c *collector) absorb(part *collector, total int) {
-	c.Numbers = append(roomy(c.Numbers, len(part.Numbers), total), part.Numbers...)
-	c.Times = append(roomy(c.Times, len(part.Times), total), part.Times...)
-	c.absorbWords(part, total)
+	c.reserve(part.rows, total)
+	c.Numbers, c.Times = append(c.Numbers, part.Numbers...), append(c.Times, part.Times...)
+	c.absorbWords(part)
 	if len(part.Offsets) > 0 {
 		c.Offsets = append(padded(c.Offsets, c.rows), part.Offsets...)
 	}
@@ -197,7 +197,7 @@ func (c *collector) absorb(part *collector, total int) {
 	part.points, part.commas, part.firstEither = part.points[:0], part.commas[:0], ""
 }
 
-func (c *collector) absorbWords(part *collector, total int) {
+func (c *collector) absorbWords(part *collector) {
 	recoded := slices.Repeat([]int32{-1}, len(part.Words))
 	for i, code := range part.Codes {
 		if recoded[code] < 0 {
@@ -205,14 +205,26 @@ func (c *collector) absorbWords(part *collector, total int) {
 		}
 		part.Codes[i] = recoded[code]
 	}
-	c.Codes = append(roomy(c.Codes, len(part.Codes), total), part.Codes...)
+	c.Codes = append(c.Codes, part.Codes...)
 	// A part keeps its words for the next block, unless they seldom repeat.
 	if len(part.Words) > 4*len(part.Codes) {
 		part.Words, part.codeOf = nil, nil
 	}
 }
 
-// roomy returns s with room for more elements; if it must grow, for total in all.
+// reserve makes room for more rows; if c must grow, for total in all.
+func (c *collector) reserve(more, total int) {
+	switch {
+	case c.skipped:
+	case c.Kind == Number:
+		c.Numbers = roomy(c.Numbers, more, total)
+	case c.Kind == Text:
+		c.Codes = roomy(c.Codes, more, total)
+	default:
+		c.Times = roomy(c.Times, more, total)
+	}
+}
+
 func roomy[T any](s []T, more, total int) []T {
 	if len(s)+more <= cap(s) {
 		return s

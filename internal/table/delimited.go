@@ -4,20 +4,22 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/assay/assay/internal/parallel"
 )
 
-var separators = []struct {
+// A separator is a mark between fields, and the name of the format that has it.
+type separator struct {
 	mark byte
 	name string
-}{{',', "CSV"}, {';', "CSV (semicolons)"}, {'\t', "CSV (tabs)"}, {'|', "CSV (bars)"}, {' ', "CSV (spaces)"}}
+}
+
+var separators = []separator{{',', "CSV"}, {';', "CSV (semicolons)"}, {'\t', "CSV (tabs)"}, {'|', "CSV (bars)"}, {' ', "CSV (spaces)"}}
 
 // readDelimited reads text in blocks of whole lines, on all cores.
 func readDelimited(ctx context.Context, text io.Reader, progress func() float64, o Options) (*Table, error) {
@@ -29,7 +31,7 @@ func readDelimited(ctx context.Context, text io.Reader, progress func() float64,
 	if bytes.IndexByte(head.text, 0) >= 0 {
 		return nil, errors.New("this is not a table in a known format; save it as CSV (UTF-8), xlsx, JSON, Parquet or SQLite")
 	}
-	separator := separators[chooseSeparator(head)]
+	separator := chooseSeparator(head)
 	records, err := head.sample(separator.mark, 5*sampleRows) // more, for columns that start empty
 	if err != nil {
 		return nil, err
@@ -59,12 +61,13 @@ func readDelimited(ctx context.Context, text io.Reader, progress func() float64,
 
 // chooseSeparator returns the separator that leaves the most text in cells that
 // are numbers or dates or, if none does, in lines of equal width.
-func chooseSeparator(head block) (choice int) {
-	best := 0
-	for i, separator := range separators {
-		if bytes.IndexByte(head.text, separator.mark) < 0 && i > 0 {
-			continue
-		}
+func chooseSeparator(head block) separator {
+	choice, best := separators[0], 0
+	rivals := slices.DeleteFunc(slices.Clone(separators), func(s separator) bool { return s != choice && bytes.IndexByte(head.text, s.mark) < 0 })
+	if len(rivals) == 1 {
+		return choice
+	}
+	for _, separator := range rivals {
 		records, _ := head.sample(separator.mark, sampleRows) // a fault only shortens the sample
 		width, score := usualWidth(records), 0
 		for _, r := range records {
@@ -85,7 +88,7 @@ func chooseSeparator(head block) (choice int) {
 			score /= 2
 		}
 		if score > best {
-			choice, best = i, score
+			choice, best = separator, score
 		}
 	}
 	return choice
@@ -174,62 +177,4 @@ func (d *delimited) parse(b block, g *grid, into *builder) error {
 		b = block{b.text[len(lines):], b.line + g.rows}
 	}
 	return b.records(d.separator, into.add)
-}
-
-var errEnough = errors.New("enough records")
-
-// sample returns copies of the block's first records.
-func (b block) sample(separator byte, most int) ([]record, error) {
-	var records []record
-	err := b.records(separator, func(fields []string, line int) error {
-		if records = append(records, record{append([]string(nil), fields...), line}); len(records) == most {
-			return errEnough
-		}
-		return nil
-	})
-	if errors.Is(err, errEnough) {
-		err = nil
-	}
-	return records, err
-}
-
-// records calls yield with each record of the block; fields is reused.
-func (b block) records(separator byte, yield func(fields []string, line int) error) error {
-	open := func(text []byte) *csv.Reader {
-		r := csv.NewReader(bytes.NewReader(text))
-		r.Comma, r.FieldsPerRecord, r.ReuseRecord = rune(separator), -1, true
-		r.LazyQuotes = bytes.IndexByte(text, '"') < 0 // saves searching each field for one
-		r.TrimLeadingSpace = separator == ' ' || separator != '\t' && !r.LazyQuotes && bytes.Contains(text, []byte(` "`))
-		return r
-	}
-	if len(b.text) > 2*blockSize { // refuse a vast line before it is split
-		for line := range bytes.Lines(b.text) {
-			if count := bytes.Count(line, []byte{separator}); count > 4*MaxColumns {
-				return checkSize(0, count+1)
-			}
-		}
-	}
-	r := open(b.text)
-	for {
-		start := r.InputOffset()
-		fields, err := r.Read()
-		if err == io.EOF {
-			return nil
-		}
-		var line int
-		if fault, ok := errors.AsType[*csv.ParseError](err); !ok {
-			line, _ = r.FieldPos(0)
-		} else if line = fault.StartLine; fault.Line == line && r.InputOffset() > start {
-			// A stray quote is harmless as long as it swallows no other line.
-			lenient := open(b.text[start:r.InputOffset()])
-			lenient.LazyQuotes = true
-			fields, err = lenient.Read()
-		}
-		if err != nil {
-			return fmt.Errorf("line %d opens a quote that is never closed", b.line+line-1)
-		}
-		if err := yield(fields, b.line+line-1); err != nil {
-			return err
-		}
-	}
 }

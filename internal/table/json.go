@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 )
 
@@ -39,21 +38,21 @@ func readJSON(ctx context.Context, text io.Reader, isList bool, o Options) (*Tab
 func buildJSON(ctx context.Context, text io.Reader, isList bool, o Options) (*builder, error) {
 	limited := &valueLimit{Reader: text}
 	stream := json.NewDecoder(limited)
-	next := func() (json.RawMessage, error) {
-		var raw json.RawMessage
+	var raw json.RawMessage
+	next := func() (string, error) {
 		if limited.read = 0; stream.More() {
 			err := stream.Decode(&raw)
-			return raw, err
+			return string(raw), err
 		}
 		if isList { // it must be closed
 			_, err := stream.Token()
 			isList = false
-			return nil, err
+			return "", err
 		}
 		if _, err := stream.Token(); !errors.Is(err, io.EOF) {
-			return nil, errors.Join(err, errors.New("something follows the JSON"))
+			return "", errors.Join(err, errors.New("something follows the JSON"))
 		}
-		return nil, nil
+		return "", nil
 	}
 	if isList {
 		if _, err := stream.Token(); err != nil {
@@ -66,11 +65,11 @@ func buildJSON(ctx context.Context, text io.Reader, isList bool, o Options) (*bu
 		return nil, err
 	}
 	rows := &jsonRows{ctx: ctx, pending: []jsonRow{{value: first}}, more: next}
-	if first == nil {
+	if first == "" {
 		return nil, errNoRows
 	} else if wrapped && !stream.More() {
 		if rows.pending, rows.names = findRows(first, 0); rows.pending == nil {
-			return nil, fmt.Errorf("the JSON holds no table: %s", Excerpt(strings.Join(strings.Fields(string(upTo(first, 1000))), " ")))
+			return nil, fmt.Errorf("the JSON holds no table: %s", Excerpt(strings.Join(strings.Fields(first[:min(len(first), 1000)]), " ")))
 		}
 	}
 	return rows.build(o)
@@ -94,25 +93,26 @@ func (v *valueLimit) Read(p []byte) (int, error) {
 // A jsonRow is an array or object of cells. key, if set, is a cell that stood outside it.
 type jsonRow struct {
 	key   *jsonField
-	value json.RawMessage
+	value string
 }
 
 // jsonRows turns JSON rows into records.
 type jsonRows struct {
 	ctx     context.Context
 	pending []jsonRow
-	more    func() (json.RawMessage, error)
+	more    func() (string, error) // returns "" after the last
 
 	names   []string
 	placeOf map[string]int
 	closed  bool // the columns are decided
 	lists   bool // see [Options]
 	count   int
+	fields  []jsonField // of the last row
 }
 
 func (j *jsonRows) build(o Options) (*builder, error) {
 	j.lists = o.Lists
-	return readRecords(j.next, func(top []record) (*layout, error) {
+	return readRecords(j.next, o, func(top []record) (*layout, error) {
 		if j.closed = true; j.names == nil {
 			return findLayout(top, o)
 		}
@@ -125,27 +125,29 @@ func (j *jsonRows) next() (*record, error) {
 	var err error
 	if len(j.pending) > 0 {
 		row, j.pending = j.pending[0], j.pending[1:]
-	} else if row.value, err = j.more(); row.value == nil || err != nil {
+	} else if row.value, err = j.more(); row.value == "" || err != nil {
 		return nil, err
 	}
 	j.count++
-	r := &record{line: j.count}
-	fields := fieldsOf(row.value)
+	fields := j.fields[:0]
 	if row.key != nil {
-		fields = slices.Insert(fields, 0, *row.key)
+		fields = append(fields, *row.key)
 	}
+	fields = appendFields(fields, row.value)
+	j.fields = fields
+	r := &record{make([]string, 0, len(fields)), j.count}
 	if err := checkSize(0, max(len(fields), len(j.names))); err != nil {
 		return nil, err
 	}
 	for i, f := range fields {
-		if row.value[0] == '{' {
+		if row.value[0] == '{' && (i >= len(j.names) || j.names[i] != f.name) {
 			if i, err = j.place(f.name); err != nil {
 				return nil, err
 			}
 		}
 		r.fields = padded(r.fields, max(len(r.fields), i+1))
 		if r.fields[i] = cellOf(f.value); j.lists && f.value[0] == '[' && isFlat(f.value) {
-			r.fields[i] = string(f.value)
+			r.fields[i] = f.value
 		}
 	}
 	return r, j.ctx.Err()

@@ -1,21 +1,23 @@
 package table
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 )
 
 // A jsonField is a member of an object, or without a name an element of an array.
 type jsonField struct {
 	name  string
-	value json.RawMessage
+	value string
 }
 
 // fieldsOf takes apart valid JSON, keeping its order. A scalar has no fields.
-func fieldsOf(raw json.RawMessage) (fields []jsonField) {
+func fieldsOf(raw string) []jsonField { return appendFields(nil, raw) }
+
+func appendFields(fields []jsonField, raw string) []jsonField {
 	if !isNested(raw) {
-		return nil
+		return fields
 	}
 	name, start, depth := "", 1, 0
 	for i := 1; i < len(raw); i++ {
@@ -32,9 +34,9 @@ func fieldsOf(raw json.RawMessage) (fields []jsonField) {
 			depth--
 		case depth > 0:
 		case c == ':':
-			name, start = cellOf(bytes.TrimSpace(raw[start:i])), i+1
+			name, start = cellOf(strings.TrimSpace(raw[start:i])), i+1
 		case c == ',' || i == len(raw)-1:
-			if value := bytes.TrimSpace(raw[start:i]); len(value) > 0 {
+			if value := strings.TrimSpace(raw[start:i]); len(value) > 0 {
 				fields = append(fields, jsonField{name, value})
 			}
 			start = i + 1
@@ -43,31 +45,31 @@ func fieldsOf(raw json.RawMessage) (fields []jsonField) {
 	return fields
 }
 
-func isNested(raw json.RawMessage) bool { return raw[0] == '[' || raw[0] == '{' }
+func isNested(raw string) bool { return raw[0] == '[' || raw[0] == '{' }
 
 // cellOf returns a scalar as text; null and anything nested are empty.
-func cellOf(raw json.RawMessage) string {
+func cellOf(raw string) string {
 	switch {
-	case raw[0] == '"' && bytes.IndexByte(raw, '\\') < 0:
-		return string(raw[1 : len(raw)-1])
+	case raw[0] == '"' && strings.IndexByte(raw, '\\') < 0:
+		return raw[1 : len(raw)-1]
 	case raw[0] == '"':
 		var text string
-		_ = json.Unmarshal(raw, &text) // it is valid
+		_ = json.Unmarshal([]byte(raw), &text) // it is valid
 		return text
 	case raw[0] == 'n' || isNested(raw):
 		return ""
 	}
-	return string(raw)
+	return raw
 }
 
 func textField(name, text string) *jsonField {
 	quoted, _ := json.Marshal(text)
-	return &jsonField{name, quoted}
+	return &jsonField{name, string(quoted)}
 }
 
 // findRows finds the table in a document, however it is wrapped. It returns
 // names if the rows are arrays whose columns are named elsewhere.
-func findRows(raw json.RawMessage, depth int) (rows []jsonRow, names []string) {
+func findRows(raw string, depth int) (rows []jsonRow, names []string) {
 	const deepest = 6
 	fields := slices.DeleteFunc(fieldsOf(raw), func(f jsonField) bool { return !isNested(f.value) })
 	if len(fields) == 0 || depth > deepest {
@@ -85,7 +87,7 @@ func findRows(raw json.RawMessage, depth int) (rows []jsonRow, names []string) {
 	return findRows(largest.value, depth+1)
 }
 
-func isFlat(raw json.RawMessage) bool {
+func isFlat(raw string) bool {
 	fields := fieldsOf(raw)
 	return len(fields) > 0 && !slices.ContainsFunc(fields, func(f jsonField) bool { return isNested(f.value) })
 }
@@ -153,7 +155,7 @@ func keyedRows(fields []jsonField) (rows []jsonRow, names []string) {
 func rowsBySymbol(fields []jsonField) (rows []jsonRow, names []string) {
 	for _, f := range fields {
 		list := fieldsOf(f.value)
-		if f.value[0] != '[' || len(list) == 0 || list[0].value[0] != '{' || f.name == "" || f.name != string(bytes.ToUpper([]byte(f.name))) {
+		if f.value[0] != '[' || len(list) == 0 || list[0].value[0] != '{' || f.name == "" || f.name != strings.ToUpper(f.name) {
 			return nil, nil
 		}
 		rows = append(rows, listed(list, textField("symbol", f.name))...)
@@ -198,7 +200,7 @@ func transposed(columns [][]jsonField) []jsonRow {
 			row = append(append(row, column[i].value...), ',')
 		}
 		row[len(row)-1] = ']'
-		rows[i].value = row
+		rows[i].value = string(row)
 	}
 	return rows
 }

@@ -96,11 +96,7 @@ func (c *collector) readLeaf(ctx context.Context, file *parquet.File, leaf parqu
 	if c.Kind != Text || kind == Time || kind == Clock {
 		c.Kind = kind
 	}
-	if room := min(rows, 4*int(file.Size())); c.Kind == Number { // a damaged file may claim any count
-		c.Numbers = make([]float64, 0, room)
-	} else if c.Kind != Text {
-		c.Times = make([]int64, 0, room)
-	}
+	c.reserve(min(rows, 4*int(file.Size())), 0) // a damaged file may claim any count
 	err := eachValue(ctx, file, leaf, rows, counted, func(v parquet.Value) {
 		if v.IsNull() {
 			c.addMissing()

@@ -14,6 +14,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"strconv"
+	"strings"
 )
 
 // Options settle what a file leaves open. The zero value decides all from the file.
@@ -148,6 +150,15 @@ func Excerpt(text string) string {
 	return string([]byte(text))
 }
 
+// Listed joins the first few of some names for a message.
+func Listed(names []string) string {
+	const most = 12
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
 // Ambiguity is the error for a file that can be read in several ways.
 type Ambiguity struct {
 	Why     string
@@ -160,7 +171,11 @@ func (a *Ambiguity) Error() string { return a.Why }
 // Advise adds to an [Ambiguity] the key of a study that settles it. Other errors pass through.
 func Advise(err error) error {
 	if a, ok := errors.AsType[*Ambiguity](err); ok {
-		return fmt.Errorf("%w; set data.%s to one of %q", err, a.Option, a.Choices)
+		choices := make([]string, len(a.Choices))
+		for i, choice := range a.Choices {
+			choices[i] = strconv.Quote(choice)
+		}
+		return fmt.Errorf("%w; set data.%s to one of %s", err, a.Option, Listed(choices))
 	}
 	return err
 }

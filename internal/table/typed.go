@@ -49,8 +49,11 @@ func namedLayout(names []string, kinds []Kind, o Options) *layout {
 
 // readRecords builds a table from rows of text. layoutOf gets the first of
 // them, and next returns nil after the last.
-func readRecords(next func() (*record, error), layoutOf func(top []record) (*layout, error)) (*builder, error) {
-	const mostCells = 1 << 18
+func readRecords(next func() (*record, error), o Options, layoutOf func(top []record) (*layout, error)) (*builder, error) {
+	mostCells := 1 << 18
+	if o.peek != nil {
+		mostCells = 1 << 13
+	}
 	var top []record
 	for cells := 0; cells < mostCells || len(top) < sampleRows/4; {
 		r, err := next()

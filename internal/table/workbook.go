@@ -28,7 +28,7 @@ func readWorkbook(ctx context.Context, stored io.Reader, counted *meter, o Optio
 			return nil, err
 		}
 		defer func() { _ = rows.Close() }()
-		return readRecords(sheetRecords(ctx, rows, most, counted), layoutOf)
+		return readRecords(sheetRecords(ctx, rows, most, counted), o, layoutOf)
 	}
 	sheet, err := choose(book.GetSheetList(), func(sheet string) []string {
 		b, err := read(sheet, sampleRows)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/internal/session"
 )
@@ -28,12 +29,17 @@ func Bars(f *market.Frame) []Finding {
 	if f.Stamp != market.Dates && b.calendar.Intraday() && !b.calendar.NeverCloses {
 		b.sessions = session.Of(f.Times, b.calendar.Interval)
 	}
-	for _, check := range []func(){
-		b.survivors, b.gaps, b.strays, b.stale, b.repeated, b.copiedOpens, b.flat, b.spikes, b.idle, b.volumeShifts, b.columns,
-	} {
-		check()
+	checks := []func(*bars){
+		(*bars).survivors, (*bars).gaps, (*bars).strays, (*bars).stale, (*bars).repeated, (*bars).copiedOpens,
+		(*bars).flat, (*bars).spikes, (*bars).idle, (*bars).volumeShifts, (*bars).columns,
 	}
-	return b.found
+	found := make([][]Finding, len(checks))
+	parallel.Each(len(checks), func(i int) {
+		own := *b
+		checks[i](&own)
+		found[i] = own.found
+	})
+	return slices.Concat(found...)
 }
 
 // Warnings returns, as sentences, the findings that bear on trading f by the given columns.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/internal/setting"
+	"github.com/assay/assay/internal/table"
 	"github.com/assay/assay/market"
 )
 
@@ -83,7 +84,7 @@ func (b *rawBars) adjusted(s Settings) (*Data, error) {
 		}
 		b.Sources[i].Adjustment = strings.Join(kinds, "; ")
 		if len(carried) > 0 && slices.ContainsFunc(kinds, func(kind string) bool { return kind != "none" }) {
-			b.Sources[i].Adjustment += ", also to " + listed(carried)
+			b.Sources[i].Adjustment += ", also to " + table.Listed(carried)
 		}
 	}
 	f.Columns = slices.DeleteFunc(f.Columns, isAdjustment)

@@ -60,7 +60,7 @@ func Read(ctx context.Context, name string, r io.Reader) (*Data, error) {
 	s := Defaults()
 	tables, err := table.Read(ctx, name, r, s.tableOptions())
 	if err != nil {
-		return nil, advise(err)
+		return nil, table.Advise(err)
 	}
 	files, err := understandAll(ctx, tables, s)
 	if err != nil {
@@ -87,7 +87,7 @@ func readFiles(ctx context.Context, s Settings) (*rawBars, error) {
 	err = parallel.For(ctx, 0, len(paths), func(i int) error {
 		tables, err := table.Open(ctx, paths[i], s.tableOptions())
 		if err != nil {
-			return advise(err)
+			return table.Advise(err)
 		}
 		files[i], err = understandAll(ctx, tables, s)
 		return err

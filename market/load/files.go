@@ -127,30 +127,17 @@ func (s Settings) tableOptions() table.Options {
 	}
 }
 
-// advise adds to an ambiguity the setting that settles it.
-func advise(err error) error {
-	a, ok := errors.AsType[*table.Ambiguity](err)
-	if !ok {
-		return err
-	}
-	choices := make([]string, len(a.Choices))
-	for i, choice := range a.Choices {
-		choices[i] = fmt.Sprintf("%q", choice)
-	}
-	return fmt.Errorf("%w; set data.%s to one of %s", err, a.Option, listed(choices))
-}
-
 // only returns the one table of a file.
 func only(tables []*table.Table, err error) (*table.Table, error) {
 	if err != nil {
-		return nil, advise(err)
+		return nil, table.Advise(err)
 	}
 	if len(tables) > 1 {
 		names := make([]string, len(tables))
 		for i, t := range tables {
 			names[i] = t.Name
 		}
-		return nil, fmt.Errorf("the archive holds several tables (%s); unpack it, or name one with data.table", listed(names))
+		return nil, fmt.Errorf("the archive holds several tables (%s); unpack it, or name one with data.table", table.Listed(names))
 	}
 	return tables[0], nil
 }

@@ -156,7 +156,7 @@ func (sh *sheet) byQualifier(all *group, long bool) ([]*group, error) {
 	case len(groups) == 0:
 		return nil, nil
 	case len(groups) > 1 && len(sides) > 0:
-		return nil, sh.fault("there are several closes (%s); choose the prices with data.columns.close, data.columns.open and so on", listed(sides))
+		return nil, sh.fault("there are several closes (%s); choose the prices with data.columns.close, data.columns.open and so on", table.Listed(sides))
 	case len(groups) > 1:
 		// "Price at the start" and "Price at the end" are not two symbols.
 		var closes []int

@@ -32,7 +32,7 @@ func (sh *sheet) findKeys() (keys, error) {
 	sh.assign(k.column, RoleTime)
 	sh.source.Columns[k.column].Form = k.times.Form
 	if k.times.Doubt != nil {
-		return k, sh.fault("column %s: %w", sh.label(k.column), advise(k.times.Doubt))
+		return k, sh.fault("column %s: %w", sh.label(k.column), table.Advise(k.times.Doubt))
 	}
 	for sh.end > 0 && k.times.Times[sh.end-1] == table.NoTime {
 		sh.end--

@@ -80,7 +80,7 @@ func (sh *sheet) fault(format string, args ...any) error {
 
 // missing is the error for a role that no column fills.
 func (sh *sheet) missing(role Role) error {
-	columns := listed(sh.names())
+	columns := table.Listed(sh.names())
 	if strings.ContainsRune(columns, '\uFFFD') {
 		return sh.fault("the column names are not in UTF-8 (%s); save the file as UTF-8, or give the columns' numbers in data.columns", columns)
 	}
@@ -160,7 +160,7 @@ func (sh *sheet) trusted(column int) error {
 	c := sh.Columns[column]
 	switch {
 	case c.Doubt != nil:
-		return sh.fault("column %s: %w", sh.label(column), advise(c.Doubt))
+		return sh.fault("column %s: %w", sh.label(column), table.Advise(c.Doubt))
 	case c.Unread.Count > 0 && c.Unread.Row < sh.end:
 		return sh.fault("%s: %q in column %s is not a number; correct it or leave the cell empty",
 			sh.Where(c.Unread.Row), c.Unread.Text, sh.label(column))
@@ -177,7 +177,7 @@ func (sh *sheet) trusted(column int) error {
 func (sh *sheet) usable(column int) bool {
 	c := sh.Columns[column]
 	if c.Doubt != nil {
-		sh.warnings.add("column %s is left out: %v", sh.label(column), advise(c.Doubt))
+		sh.warnings.add("column %s is left out: %v", sh.label(column), table.Advise(c.Doubt))
 	} else if c.Unread.Count > 0 && c.Unread.Row < sh.end {
 		tally{c.Unread.Count, fmt.Sprintf("%q on %s", c.Unread.Text, sh.Where(c.Unread.Row))}.
 			report(&sh.warnings, "cells of column "+sh.label(column)+" that are not numbers count as missing")

@@ -116,7 +116,7 @@ func (sh *sheet) findWords(asked string) (*table.Column, error) {
 	case len(wordy) == 1:
 		return take(wordy[0])
 	}
-	return nil, sh.fault("none of %s is named headline or text; name the column of words with data.text_column", listed(sh.names()))
+	return nil, sh.fault("none of %s is named headline or text; name the column of words with data.text_column", table.Listed(sh.names()))
 }
 
 // dispatches returns the dated rows that fill finds something in.

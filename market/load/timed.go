@@ -47,7 +47,7 @@ func Timed(ctx context.Context, path string, s Settings) (*Table, error) {
 	}
 	columns := sh.numeric()
 	if len(columns) == 0 {
-		return nil, sh.fault("there is no column of numbers among %s", listed(sh.names()))
+		return nil, sh.fault("there is no column of numbers among %s", table.Listed(sh.names()))
 	}
 	for _, i := range columns {
 		if err := sh.trusted(i); err != nil {

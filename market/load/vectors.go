@@ -55,7 +55,7 @@ func (sh *sheet) findVectors() (func(row int) []float32, error) {
 	}
 	columns := sh.numbered()
 	if len(columns) < 2 {
-		return nil, sh.fault("there are no vectors among %s; number their columns, as in emb_0, emb_1, or write each as a list such as [0.1, -0.4]", listed(sh.names()))
+		return nil, sh.fault("there are no vectors among %s; number their columns, as in emb_0, emb_1, or write each as a list such as [0.1, -0.4]", table.Listed(sh.names()))
 	}
 	for _, i := range columns {
 		if err := sh.trusted(i); err != nil {

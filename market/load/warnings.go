@@ -38,15 +38,6 @@ func (t tally) report(w *warnings, what string) {
 	}
 }
 
-// listed joins the first few of some names for a message.
-func listed(names []string) string {
-	const most = 12
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
-
 // mergedWarnings gives each kind of warning for the first file that has it, and counts the others.
 func mergedWarnings(files []*file) (merged []string) {
 	type kind struct {

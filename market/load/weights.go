@@ -82,7 +82,7 @@ func (sh *sheet) weightColumns(f *market.Frame, role Role, long bool) ([]member,
 	}
 	switch {
 	case len(candidates) == 0:
-		return nil, sh.fault("there is no %s column among %s; the header should be time,symbol,%[1]s", role, listed(sh.names()))
+		return nil, sh.fault("there is no %s column among %s; the header should be time,symbol,%[1]s", role, table.Listed(sh.names()))
 	case !long && len(f.Symbols) > 1:
 		return nil, sh.fault("the bars have %d symbols, so the %ss need a symbol column, or a column for each symbol", len(f.Symbols), role)
 	}
