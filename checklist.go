@@ -34,6 +34,17 @@ func (j *job) recorded(ctx context.Context) (_ *result.Result, later int, err er
 	return nil, 0, nil
 }
 
+// contradicted reports whether the study's holdout was opened on this market, and went against it.
+func (j *job) contradicted(ctx context.Context) (bool, error) {
+	if j.ledger == nil {
+		return false, nil
+	}
+	runs, err := j.ledger.Runs(ctx, j.market)
+	return slices.ContainsFunc(runs, func(listed ledger.Listing) bool {
+		return listed.Settings == j.identity() && listed.Summary != nil && listed.Summary.Verdict == result.Contradicted
+	}), err
+}
+
 // ownResult returns a run's result if it judged this very study, on as many symbols.
 func (j *job) ownResult(ctx context.Context, listed ledger.Listing) (*result.Result, error) {
 	if listed.Kind != "run" || listed.Settings != j.pool() || listed.Summary == nil {

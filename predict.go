@@ -48,6 +48,11 @@ func (j *job) predict(ctx context.Context) (*result.Prediction, error) {
 	if later > 0 {
 		warnings = append(warnings, laterTries(later))
 	}
+	if overturned, err := j.contradicted(ctx); err != nil {
+		return nil, err
+	} else if overturned {
+		warnings = append(warnings, "The holdout contradicted this study's backtest. Do not trade these signals.")
+	}
 	subject := out.Strategies[0]
 	return prediction(out.Model, p.Frame, subject.Score, &subject.Standing(p.Frame).Account, append(warnings, p.Warnings...)), nil
 }

@@ -3,8 +3,10 @@ package cli_test
 import (
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/assay/assay/result"
 )
@@ -25,6 +27,28 @@ func jsonOf[T any](t *testing.T, status int, line string) (value T) {
 func headOf(t *testing.T, from, to string, rows int) {
 	t.Helper()
 	mustWrite(t, to, strings.Join(strings.SplitAfter(mustRead(t, from), "\n")[:1+rows], ""))
+}
+
+func TestPredictWarnsOnceTheHoldoutHasContradictedTheStudy(t *testing.T) {
+	fresh(t)
+	random, rows := rand.New(rand.NewPCG(1, 2)), "time,open,close\n"
+	price, move, follows := 100.0, 0.0, 0.6
+	for day := range 1000 {
+		if day == 900 { // the edge reverses with the first locked bar
+			follows = -follows
+		}
+		open := price * (1 + random.NormFloat64()/1000)
+		move = follows*move + random.NormFloat64()/100
+		price = open * (1 + move)
+		rows += fmt.Sprintf("%s,%v,%v\n", time.Date(2020, 1, 1+day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly), open, price)
+	}
+	mustWrite(t, "bars.csv", rows)
+	for _, step := range []string{"run", "holdout"} {
+		exits(t, 0, step+" bars.csv"+quickRidge)
+		if text, _ := exits(t, 0, "predict bars.csv"+quickRidge); strings.Contains(text, "holdout contradicted") != (step == "holdout") {
+			t.Errorf("after %s:\n%s", step, text)
+		}
+	}
 }
 
 func TestPredictGivesTheBacktestsLastWeight(t *testing.T) {
