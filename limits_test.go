@@ -17,10 +17,10 @@ import (
 
 // limitSources says where the code sets each row of docs/limits.md that is not a key's range.
 var limitSources = map[string]string{
-	"A line": "internal/table/limits.go MaxLine", "Columns": "internal/table/limits.go MaxColumns", "Cells": "internal/table/limits.go MaxCells",
-	"Lines up to": "internal/table/layout.go sampleRows", "A text file": "internal/table/limits.go MaxBytes",
+	"A line": "internal/table/limits.go maxLine", "Columns": "internal/table/limits.go maxColumns", "Cells": "internal/table/limits.go maxCells",
+	"Lines up to": "internal/table/layout.go sampleRows", "A text file": "internal/table/limits.go maxBytes",
 	"Swelling": "internal/table/limits.go maxSwell", "Archives": "internal/table/open.go deepest",
-	"An unpacked xlsx": "internal/table/limits.go MaxHeld", "JSON that": "internal/table/limits.go maxValue",
+	"An unpacked xlsx": "internal/table/limits.go maxHeld", "JSON that": "internal/table/limits.go maxValue",
 	"Joined values": "market/prepare/join.go maxJoined", "Words": "market/prepare/text.go maxWords", "Levels": "market/book/book.go MaxLevels",
 	"Option quotes": "hedge/surface/quotes.go MaxQuotes", "A file to screen": "screen/read.go maxFileSize", "Stocks": "screen/read.go maxStocks",
 	"Criteria": "screen/settings.go maxCriteria", "A data source": "market/feed/client.go maxReply", "An outside": "internal/program/program.go spareBytes",

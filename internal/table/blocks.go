@@ -32,9 +32,9 @@ func (s *blocks) next(text []byte) (block, error) {
 	text = append(text[:0], s.rest...)
 	end := 0
 	for end == 0 && !s.done {
-		if len(text) > MaxLine {
+		if len(text) > maxLine {
 			s.done = true
-			return block{}, fmt.Errorf("line %d is longer than the limit of %d MB", s.line, MaxLine>>20)
+			return block{}, fmt.Errorf("line %d is longer than the limit of %d MB", s.line, maxLine>>20)
 		}
 		old, more := len(text), max(blockSize, len(text))
 		text = slices.Grow(text, more)
@@ -85,7 +85,7 @@ func endLinesWithLF(text []byte) {
 // if more text is needed.
 func (s *blocks) lastRecordEnd(text []byte) int {
 	last := bytes.LastIndexByte(text, '\n') + 1
-	if s.line == 1 && len(text) < MaxLine && bytes.Count(text, []byte{'\n'}) < sampleRows/4 {
+	if s.line == 1 && len(text) < maxLine && bytes.Count(text, []byte{'\n'}) < sampleRows/4 {
 		return 0 // the first block must show the layout
 	}
 	quotes := bytes.Count(text[:last], []byte{'"'})
@@ -96,7 +96,7 @@ func (s *blocks) lastRecordEnd(text []byte) int {
 		start := bytes.LastIndexByte(text[:end-1], '\n') + 1
 		quotes, end = quotes-bytes.Count(text[start:end], []byte{'"'}), start
 	}
-	if len(text) < MaxLine/2 {
+	if len(text) < maxLine/2 {
 		return 0
 	}
 	return last // a quote that stays open so long is a stray one
@@ -130,7 +130,7 @@ func (b block) records(separator byte, yield func(fields []string, line int) err
 	}
 	if len(b.text) > 2*blockSize { // refuse a vast line before it is split
 		for line := range bytes.Lines(b.text) {
-			if count := bytes.Count(line, []byte{separator}); count > 4*MaxColumns {
+			if count := bytes.Count(line, []byte{separator}); count > 4*maxColumns {
 				return checkSize(0, count+1)
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/assay/assay/internal/parallel"
 )
 
 // A builder turns rows into a [Table]. Several can fill parts of one at once.
@@ -11,6 +13,7 @@ type builder struct {
 	layout   *layout
 	columns  []collector
 	rows     int
+	room     int // the rows that absorbing has reserved
 	mostRows int // that there is memory for
 	jumps    []jump
 	remarks  []remark
@@ -96,8 +99,12 @@ func (b *builder) absorb(part *builder, total int) error {
 	if err := b.checkRows(b.rows + part.rows); err != nil {
 		return err
 	}
+	if rows := b.rows + part.rows; rows > b.room {
+		b.room = max(min(total, b.mostRows), rows, b.rows+b.rows/4)
+		parallel.Each(len(b.columns), func(i int) { b.columns[i].reserve(b.room) })
+	}
 	for i := range b.columns {
-		b.columns[i].absorb(&part.columns[i], min(total, b.mostRows))
+		b.columns[i].absorb(&part.columns[i])
 	}
 	for _, j := range part.jumps {
 		b.jumps = append(b.jumps, jump{b.rows + j.row, j.line})

@@ -167,10 +167,8 @@ func (c *collector) truncate(rows int) {
 	}
 }
 
-// absorb moves the rows of a later part of the same column onto c. If that
-// takes more room, it makes enough for the given total.
-func (c *collector) absorb(part *collector, total int) {
-	c.reserve(part.rows, total)
+// absorb moves the rows of a later part of the same column onto c.
+func (c *collector) absorb(part *collector) {
 	c.Numbers, c.Times = append(c.Numbers, part.Numbers...), append(c.Times, part.Times...)
 	c.absorbWords(part)
 	if len(part.Offsets) > 0 {
@@ -212,24 +210,25 @@ func (c *collector) absorbWords(part *collector) {
 	}
 }
 
-// reserve makes room for more rows; if c must grow, for total in all.
-func (c *collector) reserve(more, total int) {
+// reserve makes room for so many rows in all.
+func (c *collector) reserve(rows int) {
 	switch {
 	case c.skipped:
 	case c.Kind == Number:
-		c.Numbers = roomy(c.Numbers, more, total)
+		c.Numbers = roomy(c.Numbers, rows)
 	case c.Kind == Text:
-		c.Codes = roomy(c.Codes, more, total)
+		c.Codes = roomy(c.Codes, rows)
 	default:
-		c.Times = roomy(c.Times, more, total)
+		c.Times = roomy(c.Times, rows)
 	}
 }
 
-func roomy[T any](s []T, more, total int) []T {
-	if len(s)+more <= cap(s) {
+// roomy is slices.Grow, but leaves the new memory untouched, so that it costs nothing until it is used.
+func roomy[T any](s []T, length int) []T {
+	if length <= cap(s) {
 		return s
 	}
-	return append(make([]T, 0, max(total, len(s)+more, len(s)+len(s)/4)), s...)
+	return append(make([]T, 0, length), s...)
 }
 
 func padded[T any](s []T, length int) []T { return append(s, make([]T, length-len(s))...) }

@@ -163,7 +163,7 @@ func expectedRows(rows int, share float64) int {
 	if share <= 0 {
 		return rows + rows/2
 	}
-	return int(min(float64(rows)/share*1.08, MaxCells))
+	return int(min(float64(rows)/share*1.08, maxCells))
 }
 
 // parse adds the rows of a block. It reuses the storage of g.

@@ -79,7 +79,7 @@ func (b *builder) addGrid(g *grid, line int) {
 		if c.skipped {
 			continue
 		}
-		c.reserve(g.rows, 0)
+		c.reserve(b.rows + g.rows)
 		for cells := g.column(i); len(cells) > 0; {
 			c.add(g.cell(cells[0]))
 			cells = cells[1:]

@@ -12,11 +12,11 @@ import (
 
 // Input past these limits is refused.
 const (
-	MaxLine     = 16 << 20 // bytes in a line of text
-	MaxColumns  = 50_000
-	MaxCells    = 1_000_000_000 // rows times columns
-	MaxBytes    = 16 << 30      // of one file, once decompressed
-	MaxHeld     = 1 << 30       // of a file that must be unpacked into memory to be read
+	maxLine     = 16 << 20 // bytes in a line of text
+	maxColumns  = 50_000
+	maxCells    = 1_000_000_000 // rows times columns
+	maxBytes    = 16 << 30      // of one file, once decompressed
+	maxHeld     = 1 << 30       // of a file that must be unpacked into memory to be read
 	maxValue    = 256 << 20     // bytes in one JSON value
 	maxSwell    = 400           // decompressed bytes for each stored one
 	unsuspected = 4 << 20       // decompressed bytes, up to which any swell will do
@@ -28,17 +28,17 @@ const (
 )
 
 var (
-	errTooLarge = fmt.Errorf("it holds more than the limit of %d GB; split it", MaxBytes>>30)
+	errTooLarge = fmt.Errorf("it holds more than the limit of %d GB; split it", maxBytes>>30)
 	errSwells   = fmt.Errorf("it unpacks to more than %d times its size, which is the limit; save it as plain CSV", maxSwell)
-	errNotHeld  = fmt.Errorf("it would take more than the limit of %d GB to unpack in memory; unpack it first, or save it as CSV", MaxHeld>>30)
+	errNotHeld  = fmt.Errorf("it would take more than the limit of %d GB to unpack in memory; unpack it first, or save it as CSV", maxHeld>>30)
 )
 
 func checkSize(rows, columns int) error {
 	switch {
-	case columns > MaxColumns:
-		return fmt.Errorf("there are %d columns, and the limit is %d", columns, MaxColumns)
-	case rows > MaxCells/max(columns, 1):
-		return fmt.Errorf("there are more than %d cells, which is the limit; split the table", MaxCells)
+	case columns > maxColumns:
+		return fmt.Errorf("there are %d columns, and the limit is %d", columns, maxColumns)
+	case rows > maxCells/max(columns, 1):
+		return fmt.Errorf("there are more than %d cells, which is the limit; split the table", maxCells)
 	}
 	return nil
 }
@@ -49,7 +49,7 @@ func rowsThatFit(l *layout) int {
 	if l.expect != nil {
 		room = cellBytes
 	}
-	return int(min(memory.Spare()/float64(room*max(len(l.kinds)-len(l.skipped), 1)), float64(MaxCells/max(len(l.kinds), 1))))
+	return int(min(memory.Spare()/float64(room*max(len(l.kinds)-len(l.skipped), 1)), float64(maxCells/max(len(l.kinds), 1))))
 }
 
 // foresee asks the caller whether it can take that many rows.
@@ -91,7 +91,7 @@ func (m *meter) Read(p []byte) (int, error) {
 		origin.unpacked += int64(n)
 	}
 	switch {
-	case m.read > MaxBytes:
+	case m.read > maxBytes:
 		err = errTooLarge
 	case m.swells(0):
 		err = errSwells

@@ -27,7 +27,7 @@ func (c *collector) readLists(ctx context.Context, file *parquet.File, leaf parq
 	for _, group := range file.Metadata().RowGroups {
 		values += float64(group.Columns[leaf.ColumnIndex].MetaData.NumValues)
 	}
-	if values > MaxCells || counted.swells(cellBytes*values) {
+	if values > maxCells || counted.swells(cellBytes*values) {
 		return errSwells
 	}
 	c.Kind = Text

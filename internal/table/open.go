@@ -134,7 +134,7 @@ func (in input) unpack(ctx context.Context, o Options) ([]*Table, error) {
 		err = errors.New("this is an old or password-protected Excel file; save it as xlsx or CSV")
 	case strings.HasPrefix(magic, "7z\xbc\xaf\x27\x1c"):
 		err = errors.New("this is a 7z archive; unpack it, as with `7z x`, and name the folder")
-	case in.size > MaxBytes:
+	case in.size > maxBytes:
 		err = errTooLarge
 	default:
 		t, err = readText(ctx, buffered, counted.progress, o)
@@ -173,8 +173,8 @@ func (in input) whole() (*io.SectionReader, error) {
 		in.counted.read = in.size
 		return io.NewSectionReader(in.file, 0, in.size), nil
 	}
-	held, err := io.ReadAll(io.LimitReader(in.stream, MaxHeld+1))
-	if len(held) > MaxHeld {
+	held, err := io.ReadAll(io.LimitReader(in.stream, maxHeld+1))
+	if len(held) > maxHeld {
 		err = errNotHeld
 	}
 	return io.NewSectionReader(bytes.NewReader(held), 0, int64(len(held))), err
@@ -194,11 +194,11 @@ func (in input) readZip(ctx context.Context, o Options) ([]*Table, error) {
 		unpacked += float64(f.UncompressedSize64)
 	}
 	switch isWorkbook := slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasPrefix(f.Name, "xl/") }); {
-	case unpacked > MaxBytes:
+	case unpacked > maxBytes:
 		return nil, errTooLarge
 	case in.counted.swells(unpacked):
 		return nil, errSwells
-	case isWorkbook && unpacked > MaxHeld:
+	case isWorkbook && unpacked > maxHeld:
 		return nil, errNotHeld
 	case isWorkbook:
 		if err := memory.Check("reading it", 2*unpacked, "save it as CSV"); err != nil {

@@ -36,7 +36,7 @@ func readParquet(ctx context.Context, in input, o Options) (t *Table, err error)
 			leaves, names = append(leaves, leaf), append(names, path[0])
 		}
 	}
-	rows := int(min(file.NumRows(), MaxCells+1))
+	rows := int(min(file.NumRows(), maxCells+1))
 	if rows <= 0 || len(leaves) == 0 {
 		return nil, errNoRows
 	}
@@ -96,7 +96,7 @@ func (c *collector) readLeaf(ctx context.Context, file *parquet.File, leaf parqu
 	if c.Kind != Text || kind == Time || kind == Clock {
 		c.Kind = kind
 	}
-	c.reserve(min(rows, 4*int(file.Size())), 0) // a damaged file may claim any count
+	c.reserve(min(rows, 4*int(file.Size()))) // a damaged file may claim any count
 	err := eachValue(ctx, file, leaf, rows, counted, func(v parquet.Value) {
 		if v.IsNull() {
 			c.addMissing()

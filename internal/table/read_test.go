@@ -142,7 +142,7 @@ func TestAShortLastRowStaysIfItsLineEnds(t *testing.T) {
 
 func TestAnEndlessFirstRowIsNamed(t *testing.T) {
 	for row, want := range map[string]string{
-		strings.Repeat("0", 3*MaxLine):                               "line 2 is longer",
+		strings.Repeat("0", 3*maxLine):                               "line 2 is longer",
 		"2024-01-01,\"1\n" + strings.Repeat("2024-01-02,2\n", 1<<20): "line 2 opens a quote",
 	} {
 		_, err := Read(t.Context(), "x", strings.NewReader("date,close\n"+row), Options{})

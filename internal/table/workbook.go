@@ -10,7 +10,7 @@ import (
 
 func readWorkbook(ctx context.Context, stored io.Reader, counted *meter, o Options) (t *Table, err error) {
 	defer survive("xlsx", &err)
-	book, err := excelize.OpenReader(stored, excelize.Options{UnzipSizeLimit: MaxHeld, UnzipXMLSizeLimit: MaxHeld})
+	book, err := excelize.OpenReader(stored, excelize.Options{UnzipSizeLimit: maxHeld, UnzipXMLSizeLimit: maxHeld})
 	if err != nil {
 		return nil, fmt.Errorf("the xlsx file is damaged: %w", err)
 	}
