@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -29,7 +30,7 @@ func (s *screen) stages(a *result.Audit) {
 	table := Table{Columns: []Column{{Title: "Stage"}, {Title: "Series", Right: true}, {Title: "When later bars change"}}}
 	finding := "nothing moves"
 	for _, stage := range a.Stages {
-		row := []string{stage.Name, Count(stage.Series), finding}
+		row := []string{stage.Name, phrase.Count(stage.Series), finding}
 		if a.Leak != nil && a.Leak.Stage == stage.Name {
 			row[2], finding = a.Leak.Name+" moves", undefined
 		}
@@ -57,7 +58,7 @@ func (s *screen) ownColumns(list []result.Column) {
 		s.text.WriteString(table.text(s.Style))
 	}
 	if hidden := len(list) - len(table.Rows); hidden > 0 {
-		s.footnote(fmt.Sprintf("No sign of the future in %s of your %s.", Count(hidden), Plural(len(list), "column")))
+		s.footnote(fmt.Sprintf("No sign of the future in %s of your %s.", phrase.Count(hidden), phrase.Plural(len(list), "column")))
 	}
 }
 
@@ -70,15 +71,15 @@ func auditAnswer(a *result.Audit) (t tone, headline, sentence string) {
 	}
 	switch {
 	case len(leaking[true]) > 0:
-		return red, "LEAK", "The study reads the future from " + some(leaking[true], 5) + "."
+		return red, "LEAK", "The study reads the future from " + phrase.First(leaking[true], 5) + "."
 	case a.Leak != nil:
 		return red, "LEAK", capital(a.Leak.Sentence) + "."
 	case !a.Passed:
 		return yellow, "NOT AUDITED", "The program ignores its input."
 	}
-	sentence = fmt.Sprintf("Nothing earlier moved at any of %s.", Plural(len(a.Cuts), "cut"))
+	sentence = fmt.Sprintf("Nothing earlier moved at any of %s.", phrase.Plural(len(a.Cuts), "cut"))
 	if len(leaking[false]) > 0 {
-		sentence += " Keep " + some(leaking[false], 5) + " out of your features."
+		sentence += " Keep " + phrase.First(leaking[false], 5) + " out of your features."
 	}
 	return green, "NO LEAK FOUND", sentence
 }

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
 // bookExtent says how much of an order book there was.
 func bookExtent(t *result.Training) string {
 	return fmt.Sprintf("%s of an order book with %s, %s to %s, to predict the mid-price's move over %s",
-		Plural(t.Data.Bars, "event"), Plural(t.Book.Levels, "level"), t.Data.From, t.Data.To, Plural(t.Book.Horizon, "event"))
+		phrase.Plural(t.Data.Bars, "event"), phrase.Plural(t.Book.Levels, "level"), t.Data.From, t.Data.To, phrase.Plural(t.Book.Horizon, "event"))
 }
 
 // ranged writes estimates as a figure and its margin.
@@ -23,7 +24,7 @@ func ranged(format func(result.Number) string) func(result.Estimate) string {
 	}
 }
 
-func basisPoints(n result.Number) string { return Fixed(n, 2) }
+func basisPoints(n result.Number) string { return fixed(n, 2) }
 
 func signedPoints(e result.Estimate) string { return signed(ranged(basisPoints)(e)) }
 
@@ -69,7 +70,7 @@ func delayName(c result.Crossing) string {
 	case c.DelayMS > 0:
 		return brief(c.DelayMS) + " ms"
 	case c.DelayEvents > 0:
-		return Plural(c.DelayEvents, "event")
+		return phrase.Plural(c.DelayEvents, "event")
 	}
 	return "none"
 }
@@ -93,7 +94,7 @@ func crossingGrid(b *result.Book) grid {
 
 func crossingTerms(b *result.Book) string {
 	return fmt.Sprintf("Each trade takes the best quote after the delay, and leaves at the opposite one %s later. The spread averages %s bp, and fees are %s bp a fill.",
-		Plural(b.Horizon, "event"), basisPoints(b.Spread), brief(float64(b.FeeBPS)))
+		phrase.Plural(b.Horizon, "event"), basisPoints(b.Spread), brief(float64(b.FeeBPS)))
 }
 
 // table lays a grid out for the terminal.
@@ -142,7 +143,7 @@ func summariseBook(t *result.Training) summary {
 	s.Reasons = []reason{{"Log-loss", loss(own.Value), fmt.Sprintf("Its error on later events. Knowing only how common each move is gives %s.", loss(t.Models[1].Validation.Loss))}}
 	if c.Trades > 0 {
 		s.Reasons = append(s.Reasons,
-			reason{"Mid move", signed(basisPoints(c.Gross.Value)) + " bp", fmt.Sprintf("How far the mid-price went its way in each of %s, on average.", Plural(c.Trades, "trade"))},
+			reason{"Mid move", signed(basisPoints(c.Gross.Value)) + " bp", fmt.Sprintf("How far the mid-price went its way in each of %s, on average.", phrase.Plural(c.Trades, "trade"))},
 			reason{"After the spread", signed(basisPoints(c.Net.Value)) + " bp", "What each of those trades made, buying at the ask and selling at the bid."})
 	}
 	return s
@@ -185,5 +186,5 @@ func afterSpread(c result.Crossing) string {
 	case c.Net.Low > 0:
 		return text + fmt.Sprintf("%s bp a trade is left after the spread, if nobody else takes the quote first.", basisPoints(c.Net.Value))
 	}
-	return text + fmt.Sprintf("%s cannot tell whether anything is left after the spread.", Plural(c.Trades, "trade"))
+	return text + fmt.Sprintf("%s cannot tell whether anything is left after the spread.", phrase.Plural(c.Trades, "trade"))
 }

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -55,7 +56,7 @@ func link(path string) string {
 }
 
 func summariseRuns(runs []result.Record) summary {
-	s := summary{Headline: Plural(len(runs), "run"), Sentence: "Nothing has been tried yet: `assay run` makes the first entry."}
+	s := summary{Headline: phrase.Plural(len(runs), "run"), Sentence: "Nothing has been tried yet: `assay run` makes the first entry."}
 	if len(runs) == 0 {
 		return s
 	}
@@ -63,7 +64,7 @@ func summariseRuns(runs []result.Record) summary {
 	passed := slices.DeleteFunc(slices.Clone(runs), func(r result.Record) bool { return r.Verdict != string(result.Edge) })
 	best := highest(runs, 1, func(r result.Record) result.Number { return r.TimingRatio })[0]
 	s.Reasons = []reason{
-		{"Found an edge", Count(len(passed)) + " of " + Count(len(runs)), "Each verdict allows for the tries up to its run, not for later ones."},
+		{"Found an edge", phrase.Count(len(passed)) + " of " + phrase.Count(len(runs)), "Each verdict allows for the tries up to its run, not for later ones."},
 		{"Best timing", Ratio(best.TimingRatio), fmt.Sprintf("%s, %s: picked with hindsight.", runName(best), best.Label)},
 		{"Its ledger p", Probability(best.LedgerPValue), fmt.Sprintf("As it stood then: later tries on that market raise it. A pass is %v or less.", result.PassMark)},
 	}
@@ -89,7 +90,7 @@ func runGrid(runs []result.Record, reports map[int64]string) grid {
 		row := gridRow{Name: runName(r), Link: link(reports[r.ID]), Cells: []cell{
 			{Text: r.Label}, {Text: spoken(r.Verdict), Mood: moods[r.Verdict]}, figure(r.PValue, Probability), figure(r.LedgerPValue, Probability),
 			figure(result.Number(r.Trials), whole), sharpes[i], figure(r.TimingRatio, Ratio),
-			figure(subjects[i].CAGR, gain), figure(subjects[i].MaxDrawdown, Percent), {Text: started(r.Run)},
+			figure(subjects[i].CAGR, gain), figure(subjects[i].MaxDrawdown, percent), {Text: started(r.Run)},
 		}}
 		if r.Command != "run" {
 			row.Tag = r.Command

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -28,7 +29,7 @@ type trainingPage struct {
 // TrainingHTML writes t as one web page that needs no other file and no network.
 func TrainingHTML(w io.Writer, t *result.Training) error {
 	part := func(label string, p result.Part) note {
-		return note{label, fmt.Sprintf("%s, %s to %s.", Plural(p.Rows, "row"), p.From, p.To)}
+		return note{label, fmt.Sprintf("%s, %s to %s.", phrase.Plural(p.Rows, "row"), p.From, p.To)}
 	}
 	data := t.Data
 	data.ScoredFrom = "" // the split says it
@@ -36,7 +37,7 @@ func TrainingHTML(w io.Writer, t *result.Training) error {
 		frame: frame{t.Command, title(t.Data), extent(t.Data), summariseTraining(t)}, Result: t,
 		Plots: epochPlots(t), Epochs: epochGrid(t), Models: scoredGrid("Model", t.Models), Network: drawNetwork(t.Network),
 		Provenance: append(provenance(&result.Result{Data: data}), part("Training", t.Split.Training),
-			note{"Purged", Plural(t.Split.Purged, "row") + ", so that no training label reaches into the validation."}, part("Validation", t.Split.Validation)),
+			note{"Purged", phrase.Plural(t.Split.Purged, "row") + ", so that no training label reaches into the validation."}, part("Validation", t.Split.Validation)),
 	}
 	if t.Book != nil {
 		p.frame = frame{t.Command, title(t.Data), bookExtent(t), summariseBook(t)}
@@ -84,7 +85,7 @@ func summariseTraining(t *result.Training) summary {
 			"The share of the error that it saves on new rows, against always giving the usual answer (95%%: %s to %s).", fineGain(saved.Low), fineGain(saved.High))},
 		{"On its own rows", fineGain(m.Training.Gain.Value), "The same on the rows that it learned from. Any excess is noise that it took for a pattern."},
 		{"Validation Sharpe", Ratio(m.Sharpe), "Return for each unit of risk from trading it on the new rows, after costs. Luck or a rising market can make it high."},
-		{"Accuracy", Percent(m.Validation.Accuracy), "The share of the new rows that it called right."},
+		{"Accuracy", percent(m.Validation.Accuracy), "The share of the new rows that it called right."},
 	}, func(why reason) bool { return why.Figure == undefined })
 	s.Reasons = s.Reasons[:min(3, len(s.Reasons))]
 	return s
@@ -99,7 +100,7 @@ var epochFigures = []struct {
 	{"Loss", "The error after each pass over the training rows. If it falls on those but not on the validation rows, the network is learning noise.",
 		unit{loss, 1, ""}, func(e result.Epoch) [2]result.Number { return [2]result.Number{e.TrainingLoss, e.ValidationLoss} }},
 	{"Accuracy", "The share of rows called right. A market that mostly rises makes it look better than it is.",
-		unit{Percent, 100, "%"}, func(e result.Epoch) [2]result.Number {
+		unit{percent, 100, "%"}, func(e result.Epoch) [2]result.Number {
 			return [2]result.Number{e.TrainingAccuracy, e.ValidationAccuracy}
 		}},
 	{"Sharpe ratio", "What trading each epoch’s network on the validation rows would have given. Picking the peak would be hindsight.",
@@ -145,7 +146,7 @@ func epochGrid(t *result.Training) *grid {
 		return nil
 	}
 	g := &grid{Name: "Epoch", Look: "long", Rows: each(t.Epochs, func(e result.Epoch) gridRow {
-		return gridRow{Name: Count(e.Number), Lead: e.Number == t.Kept, Tag: map[int]string{t.Kept: "kept"}[e.Number]}
+		return gridRow{Name: phrase.Count(e.Number), Lead: e.Number == t.Kept, Tag: map[int]string{t.Kept: "kept"}[e.Number]}
 	})}
 	for _, f := range epochFigures {
 		for side, name := range sides {
@@ -167,7 +168,7 @@ func scoredGrid(name string, models []result.Scored) grid {
 	add("Validation loss", "Its error on later rows, like all that follows.", loss, func(m result.Scored) result.Number { return m.Validation.Loss })
 	g.addColumn(head{Title: "Gain", Meaning: "The share of the error saved against always giving the usual answer. If the bar crosses the upright line, it could be 0."},
 		estimates(each(models, func(m result.Scored) result.Estimate { return m.Validation.Gain }), fineGain))
-	add("Accuracy", "The share of rows called right.", Percent, func(m result.Scored) result.Number { return m.Validation.Accuracy })
+	add("Accuracy", "The share of rows called right.", percent, func(m result.Scored) result.Number { return m.Validation.Accuracy })
 	add("Macro-F1", "Like accuracy, but every class counts the same, however rare.", correlation, func(m result.Scored) result.Number { return m.Validation.MacroF1 })
 	add("Sharpe", "Return for each unit of risk, after costs.", Ratio, func(m result.Scored) result.Number { return m.Sharpe })
 	return g

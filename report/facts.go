@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -58,13 +59,13 @@ func luck(r *result.Result) topic {
 	}
 	if d := r.Diagnostics; d != nil {
 		if r.Trials > 1 {
-			t.add("Best Sharpe by luck", Ratio(d.ExpectedBest), "in "+Plural(r.Trials, "trial"),
+			t.add("Best Sharpe by luck", Ratio(d.ExpectedBest), "in "+phrase.Plural(r.Trials, "trial"),
 				"What the best of that many tries would show if none had any skill.")
 		}
 		if d.EffectiveTrials > 1 {
-			t.add("Distinct trials", Fixed(d.EffectiveTrials, 1), "", "Trials that move together count as fewer.")
+			t.add("Distinct trials", fixed(d.EffectiveTrials, 1), "", "Trials that move together count as fewer.")
 		}
-		t.add("Track record needed", years(d.MinTrackRecord), "has "+Fixed(result.Number(r.Data.ScoredYears), 1),
+		t.add("Track record needed", years(d.MinTrackRecord), "has "+fixed(result.Number(r.Data.ScoredYears), 1),
 			"How long it takes to tell a Sharpe ratio of this size from 0.")
 	}
 	t.add("Overfit chance (PBO)", Probability(r.PBO), "coin toss: 0.5",
@@ -84,13 +85,13 @@ func learning(r *result.Result) topic {
 				"The mean of each date's IC over their standard deviation: how steady the skill is.")
 		}
 		if f.Rows > 0 {
-			rows := Count(f.ByLabel)
+			rows := phrase.Count(f.ByLabel)
 			if 0 < f.ByWindow && f.ByWindow < f.ByLabel {
-				rows = Count(f.ByWindow) + " to " + rows
+				rows = phrase.Count(f.ByWindow) + " to " + rows
 			}
-			t.add("Effective rows", rows, Plural(f.Params, "parameter"), fmt.Sprintf(
+			t.add("Effective rows", rows, phrase.Plural(f.Params, "parameter"), fmt.Sprintf(
 				"What the %s of training are worth, since neighbours overlap. With few for each parameter, a model learns noise.",
-				Plural(f.Rows, "row")))
+				phrase.Plural(f.Rows, "row")))
 		}
 		t.add("Effective test bars", whole(f.Scored), "", "How many independent bars the test period is worth.")
 	}
@@ -123,8 +124,8 @@ func payoff(r *result.Result) topic {
 func (t *topic) addPaths(p *result.Paths) {
 	if p != nil {
 		sharpe, timing := spanOf(p.Sharpes...), spanOf(p.TimingRatios...)
-		t.add("CPCV Sharpe", sharpe.text(), Plural(len(p.Sharpes), "path"), fmt.Sprintf(
-			"The worst and the best history from %s of the dates into training and test.", Plural(p.Splits, "split")))
+		t.add("CPCV Sharpe", sharpe.text(), phrase.Plural(len(p.Sharpes), "path"), fmt.Sprintf(
+			"The worst and the best history from %s of the dates into training and test.", phrase.Plural(p.Splits, "split")))
 		t.add("CPCV timing", timing.text(), "", "The same for the timing ratio. A wide range means that the split matters.")
 	}
 }
@@ -133,7 +134,7 @@ func (t *topic) addFactors(e *result.Exposure) {
 	if e != nil {
 		t.add("Alpha after factors", gain(e.Alpha), tValue(e.AlphaT), fmt.Sprintf(
 			"The yearly return that your factors do not explain. They account for %s of its moves over %s.",
-			Percent(e.RSquared), Plural(e.Bars, "bar")))
+			percent(e.RSquared), phrase.Plural(e.Bars, "bar")))
 		for _, b := range e.Betas {
 			t.add("Beta to "+b.Name, Ratio(b.Value), tValue(b.T), "")
 		}
@@ -144,5 +145,5 @@ func tValue(t result.Number) string {
 	if !t.Defined() {
 		return ""
 	}
-	return "t = " + Fixed(t, 1)
+	return "t = " + fixed(t, 1)
 }

@@ -13,9 +13,9 @@ import (
 // undefined stands for a figure that does not exist.
 const undefined = "–"
 
-// Fixed writes n with that many decimals, or with none from 1,000 up: "-0.28",
+// fixed writes n with that many decimals, or with none from 1,000 up: "-0.28",
 // "3,366". Like every formatter here, it writes a dash if n is undefined.
-func Fixed(n result.Number, decimals int) string {
+func fixed(n result.Number, decimals int) string {
 	switch v := float64(n); {
 	case !n.Defined():
 		return undefined
@@ -33,17 +33,17 @@ func Fixed(n result.Number, decimals int) string {
 }
 
 // Ratio writes a Sharpe ratio or the like: "0.28".
-func Ratio(n result.Number) string { return Fixed(n, 2) }
+func Ratio(n result.Number) string { return fixed(n, 2) }
 
-// Percent writes a fraction in percent: "31.2%", "450%".
-func Percent(n result.Number) string {
-	switch percent := 100 * n; {
-	case !percent.Defined():
+// percent writes a fraction in percent: "31.2%", "450%".
+func percent(n result.Number) string {
+	switch points := 100 * n; {
+	case !points.Defined():
 		return undefined
-	case math.Abs(float64(percent)) >= 99.95:
-		return Fixed(percent, 0) + "%"
+	case math.Abs(float64(points)) >= 99.95:
+		return fixed(points, 0) + "%"
 	default:
-		return Fixed(percent, 1) + "%"
+		return fixed(points, 1) + "%"
 	}
 }
 
@@ -61,22 +61,11 @@ func Probability(n result.Number) string {
 		decimals = 3
 	}
 	for _, mark := range []result.Number{0, result.PassMark, result.DeflatedMark} {
-		for math.Abs(float64(n-mark)) > 1e-9 && Fixed(n, decimals) == Fixed(mark, decimals) {
+		for math.Abs(float64(n-mark)) > 1e-9 && fixed(n, decimals) == fixed(mark, decimals) {
 			decimals++
 		}
 	}
-	return Fixed(n, decimals)
-}
-
-// Count writes a whole number: "3,366".
-func Count(n int) string { return humanize.Comma(int64(n)) }
-
-// Plural writes a count of a regular noun: "1 run", "3 runs".
-func Plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Count(n) + " " + noun
+	return fixed(n, decimals)
 }
 
 // signed marks a positive figure, so that its sign does not rest on colour.
@@ -87,7 +76,7 @@ func signed(figure string) string {
 	return "+" + figure
 }
 
-func gain(n result.Number) string { return signed(Percent(n)) }
+func gain(n result.Number) string { return signed(percent(n)) }
 
 // price keeps four digits of a small price.
 func price(n result.Number) string {
@@ -96,14 +85,14 @@ func price(n result.Number) string {
 	for size := max(n, -n); size < 10 && decimals < mostDecimals; size *= 10 {
 		decimals++
 	}
-	return Fixed(n, decimals)
+	return fixed(n, decimals)
 }
 
-func tenths(n result.Number) string { return Fixed(n, 1) }
+func tenths(n result.Number) string { return fixed(n, 1) }
 
-func whole(n result.Number) string { return Fixed(n, 0) }
+func whole(n result.Number) string { return fixed(n, 0) }
 
-func correlation(n result.Number) string { return Fixed(n, 3) }
+func correlation(n result.Number) string { return fixed(n, 3) }
 
 func interval(low, high result.Number) string {
 	if !low.Defined() || !high.Defined() {

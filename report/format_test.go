@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/internal/property"
 	"github.com/assay/assay/result"
 )
@@ -15,13 +16,13 @@ import (
 func TestFormats(t *testing.T) {
 	for i, c := range [][2]string{
 		{Ratio(-0.284), "-0.28"}, {Ratio(-0.001), "0.00"}, {Ratio(12345.6), "12,346"}, {Ratio(3e40), "3.0e+40"},
-		{Ratio(result.Undefined()), "–"}, {Percent(result.Number(math.Inf(1))), "–"}, {Probability(result.Undefined()), "–"},
-		{Percent(0.3124), "31.2%"}, {Percent(0.9999), "100%"}, {Percent(45), "4,500%"},
+		{Ratio(result.Undefined()), "–"}, {percent(result.Number(math.Inf(1))), "–"}, {Probability(result.Undefined()), "–"},
+		{percent(0.3124), "31.2%"}, {percent(0.9999), "100%"}, {percent(45), "4,500%"},
 		{gain(0.02), "+2.0%"}, {gain(-0.02), "-2.0%"}, {gain(1e-6), "0.0%"},
 		{Probability(0.41), "0.41"}, {Probability(0.005), "0.005"}, {Probability(0.05), "0.050"},
 		{Probability(0.05004), "0.05004"}, {Probability(0.9498), "0.9498"}, {Probability(0.0002), "0.0002"},
 		{Probability(1e-9), "<0.0001"}, {Probability(0.9999), ">0.999"},
-		{Plural(1, "run"), "1 run"}, {Plural(1200, "bar"), "1,200 bars"}, {brief(5), "5"}, {brief(0.005), "0.005"},
+		{phrase.Plural(1, "run"), "1 run"}, {phrase.Plural(1200, "bar"), "1,200 bars"}, {brief(5), "5"}, {brief(0.005), "0.005"},
 		{Printable("a\x1b[2J\n\u009b\u202e日\xff"), `a\x1b[2J\n\u009b\u202e日` + "\ufffd"},
 		{sparkline([]float64{1, 2, 4, 8, 16, 32, 64}, 7), "▁▂▃▄▅▆▇"}, {sparkline([]float64{1, 1, 0}, 7), "▄▄▁"},
 	} {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/hedge"
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -36,21 +37,21 @@ func Hedge(w io.Writer, h *result.Hedge, style Style) error {
 
 // money writes an amount to a hundred-thousandth of the spot.
 func money(h *result.Hedge, amount float64) string {
-	return Fixed(result.Number(amount), max(5-int(math.Floor(math.Log10(h.Spot))), 0))
+	return fixed(result.Number(amount), max(5-int(math.Floor(math.Log10(h.Spot))), 0))
 }
 
-func share(v float64) string { return Percent(result.Number(v)) }
+func share(v float64) string { return percent(result.Number(v)) }
 
 func hedgeTitle(h *result.Hedge) string { return "Hedging a " + h.Option }
 
 func hedgeExtent(h *result.Hedge) string {
 	return fmt.Sprintf("spot %g, strike %g, %s days in %s, %s bp a trade",
-		h.Spot, h.Strike, brief(math.Round(3650*h.Market.Years)/10), Plural(h.Market.Steps, "step"), brief(h.CostBps))
+		h.Spot, h.Strike, brief(math.Round(3650*h.Market.Years)/10), phrase.Plural(h.Market.Steps, "step"), brief(h.CostBps))
 }
 
 func hedgeNotes(h *result.Hedge) []note {
 	m := h.Market
-	paths := fmt.Sprintf("Trained on %s, tested on %s fresh ones.", Count(h.Paths), Count(h.TestPaths))
+	paths := fmt.Sprintf("Trained on %s, tested on %s fresh ones.", phrase.Count(h.Paths), phrase.Count(h.TestPaths))
 	market, model := "Geometric Brownian motion at "+share(m.Volatility)+" volatility.", "Black-Scholes"
 	switch {
 	case m.Heston != nil:
@@ -58,11 +59,11 @@ func hedgeNotes(h *result.Hedge) []note {
 			share(m.Volatility), share(math.Sqrt(m.Heston.Theta)), m.Heston.Kappa, m.Heston.Xi, m.Heston.Rho), "Heston"
 	case m.Bars != nil:
 		period := func(p hedge.Period) string {
-			return fmt.Sprintf("%s to %s (%s, %s volatility)", p.From, p.To, Plural(p.Returns, "return"), share(p.Volatility))
+			return fmt.Sprintf("%s to %s (%s, %s volatility)", p.From, p.To, phrase.Plural(p.Returns, "return"), share(p.Volatility))
 		}
-		market = fmt.Sprintf("%s, without its drift, resampled in blocks of %s.", m.Bars.Symbol, Plural(m.Bars.Block, "step"))
+		market = fmt.Sprintf("%s, without its drift, resampled in blocks of %s.", m.Bars.Symbol, phrase.Plural(m.Bars.Block, "step"))
 		paths = fmt.Sprintf("Trained on %s from %s; tested on %s from %s. So few returns widen the standard errors, and the network is trained to stay near a textbook band.",
-			Count(h.Paths), period(m.Bars.Training), Count(h.TestPaths), period(m.Bars.Test))
+			phrase.Count(h.Paths), period(m.Bars.Training), phrase.Count(h.TestPaths), period(m.Bars.Test))
 	}
 	notes := []note{{"Market", market}, {"Paths", paths}, {"Premium", "Sold for " + money(h, h.Premium) + ", its " + model + " price."}}
 	if len(h.Notes) > 0 {
@@ -115,7 +116,7 @@ func summariseHedge(h *result.Hedge) summary {
 				fmt.Sprintf("in %s, give or take %s, on the same paths.", riskName(h), money(h, other.ExcessError))})
 		}
 	}
-	s.Reasons = append(s.Reasons, reason{"Distance from delta", Fixed(result.Number(h.DeltaGap), 3), "shares for each option, on average."})
+	s.Reasons = append(s.Reasons, reason{"Distance from delta", fixed(result.Number(h.DeltaGap), 3), "shares for each option, on average."})
 	s.Sentence = fmt.Sprintf("The network's %s is %s, against %s for %s, the best of the rules.", riskName(h), money(h, network.Risk), money(h, rival.Risk), hedgeNames[rival.Name])
 	switch {
 	case clearOfAll:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -45,7 +46,7 @@ func hurdlePlot(hurdles []result.Hurdle, tries int, got result.Number) *plot {
 	}
 	for _, n := range round {
 		if logOf(n) < across.high {
-			p.X = append(p.X, tick{At: across.at(logOf(n)), Label: Count(n)})
+			p.X = append(p.X, tick{At: across.at(logOf(n)), Label: phrase.Count(n)})
 		}
 	}
 	measured := len(hurdles)
@@ -59,11 +60,11 @@ func hurdlePlot(hurdles []result.Hurdle, tries int, got result.Number) *plot {
 	p.Keys = append(p.Keys, key{"own", "this result"})
 	words := make([]string, len(hurdles))
 	for i, h := range hurdles {
-		if words[i] = fmt.Sprintf("%s at %s", Ratio(h.Ratio), Count(h.Tries)); h.Ratio.Defined() {
+		if words[i] = fmt.Sprintf("%s at %s", Ratio(h.Ratio), phrase.Count(h.Tries)); h.Ratio.Defined() {
 			p.Dots = append(p.Dots, dot{X: xs[i], Y: ys[i], Look: "hurdle", Title: words[i]})
 		}
 	}
 	p.Dots = append(p.Dots, dot{X: across.at(logOf(tries)), Y: up.at(got), Look: "own big", Title: "This result: " + Ratio(got), Text: Ratio(got)})
-	p.Alt = fmt.Sprintf("The hurdle by the count of tries: %s. This result is %s, at %s.", strings.Join(words, ", "), Ratio(got), Count(max(tries, 1)))
+	p.Alt = fmt.Sprintf("The hurdle by the count of tries: %s. This result is %s, at %s.", strings.Join(words, ", "), Ratio(got), phrase.Count(max(tries, 1)))
 	return p
 }

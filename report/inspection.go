@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/market/check"
 	"github.com/assay/assay/market/load"
 	"github.com/assay/assay/result"
@@ -21,7 +22,7 @@ func Inspection(w io.Writer, in *check.Inspection, style Style) error {
 	}
 	name := Printable(title(data)) + ":"
 	s.hang(bold, name, columns(name)+1, extent(data))
-	s.note(faint, "Symbols", some(in.Symbols, dozen))
+	s.note(faint, "Symbols", phrase.First(in.Symbols, dozen))
 	s.note(faint, "Calendar", fmt.Sprintf("%s; %s bars a year", in.Calendar, whole(result.Number(in.BarsPerYear))))
 	s.note(faint, "Adjusted", in.Adjustment)
 	if in.Resampled != "" {
@@ -35,7 +36,7 @@ func Inspection(w io.Writer, in *check.Inspection, style Style) error {
 			whom = "for its own symbol"
 		}
 		s.note(faint, "Joined", fmt.Sprintf("%s: %s, %s, %s. A value counts %s %s.",
-			filepath.Base(j.Path), j.Format, Plural(j.Rows, "row"), j.Order, whom, j.Known))
+			filepath.Base(j.Path), j.Format, phrase.Plural(j.Rows, "row"), j.Order, whom, j.Known))
 		s.roles(j.Columns, j.Names)
 	}
 	s.faults(in)
@@ -62,11 +63,11 @@ func (s *screen) layouts(files []load.Source) {
 			names, rows = append(names, filepath.Base(file.Path)), rows+file.Rows
 		}
 		s.gap()
-		s.note(faint, "Read", fmt.Sprintf("%s: %s, %s, %s.", some(names, 3), group[0].Format, Plural(rows, "row"), group[0].Order))
+		s.note(faint, "Read", fmt.Sprintf("%s: %s, %s, %s.", phrase.First(names, 3), group[0].Format, phrase.Plural(rows, "row"), group[0].Order))
 		s.roles(group[0].Columns, nil)
 	}
 	if len(alike) > shown {
-		s.footnote(fmt.Sprintf("And %s; --json has them all.", Plural(len(alike)-shown, "more layout")))
+		s.footnote(fmt.Sprintf("And %s; --json has them all.", phrase.Plural(len(alike)-shown, "more layout")))
 	}
 }
 
@@ -83,7 +84,7 @@ func (s *screen) roles(all []load.SourceColumn, names []string) {
 	}
 	s.text.WriteString(table.text(s.Style))
 	if len(all) > shown {
-		s.footnote(fmt.Sprintf("And %s; --json has them all.", Plural(len(all)-shown, "more column")))
+		s.footnote(fmt.Sprintf("And %s; --json has them all.", phrase.Plural(len(all)-shown, "more column")))
 	}
 	if names == nil && slices.ContainsFunc(all, func(c load.SourceColumn) bool { return c.Role == load.RoleOwn }) {
 		s.footnote("An own column is used only where an expression names it.")

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -21,7 +22,7 @@ func Ledger(w io.Writer, l *result.Ledger, style Style) error {
 	}}
 	for _, r := range l.Runs {
 		runs.Rows = append(runs.Rows, []string{
-			fmt.Sprint(r.ID), started(r), strings.TrimPrefix(r.Command+": "+r.Label, "run: "), Count(r.Trials),
+			fmt.Sprint(r.ID), started(r), strings.TrimPrefix(r.Command+": "+r.Label, "run: "), phrase.Count(r.Trials),
 			Ratio(r.Sharpe), Ratio(r.TimingRatio), Probability(r.PValue), Probability(r.LedgerPValue), r.Verdict,
 		})
 	}
@@ -49,7 +50,7 @@ func (s *screen) locks(locks []result.Lock) {
 	}
 	table := Table{Columns: []Column{{Title: "Series"}, {Title: "Holdout from", Right: true}, {Title: "State"}}}
 	for _, state := range states {
-		table.Rows = append(table.Rows, []string{some(symbols[state], 5), state.From, cmp.Or(state.Spent, "locked")})
+		table.Rows = append(table.Rows, []string{phrase.First(symbols[state], 5), state.From, cmp.Or(state.Spent, "locked")})
 	}
 	if len(states) > 0 {
 		s.gap()
@@ -105,11 +106,11 @@ func Comparison(w io.Writer, c *result.Comparison, style Style) error {
 	add("Verdict", func(r result.Record) string { return r.Verdict })
 	add("p-value", func(r result.Record) string { return Probability(r.PValue) })
 	add("Ledger p", func(r result.Record) string { return Probability(r.LedgerPValue) })
-	add("Trials", func(r result.Record) string { return Count(r.Trials) })
+	add("Trials", func(r result.Record) string { return phrase.Count(r.Trials) })
 	add("Sharpe", func(r result.Record) string { return Ratio(r.Sharpe) })
 	add("Timing", func(r result.Record) string { return Ratio(r.TimingRatio) })
 	fromResult("CAGR", func(_ *result.Result, s result.Strategy) string { return gain(s.CAGR) })
-	fromResult("Drawdown", func(_ *result.Result, s result.Strategy) string { return Percent(s.MaxDrawdown) })
+	fromResult("Drawdown", func(_ *result.Result, s result.Strategy) string { return percent(s.MaxDrawdown) })
 	fromResult("DSR", func(_ *result.Result, s result.Strategy) string { return Probability(s.DSR) })
 	fromResult("Scored", func(r *result.Result, _ result.Strategy) string { return r.Data.ScoredFrom + " to " + r.Data.ScoredTo })
 	table.Rows = append(table.Rows, nil)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -48,7 +49,7 @@ func importanceGrid(list []result.Importance) *grid {
 	sways := spanOf(append(each(list, func(i result.Importance) result.Number { return i.Sway }), 0)...)
 	losses := estimates(each(list, func(i result.Importance) result.Estimate { return i.ICLost }), correlation)
 	for i, feature := range list {
-		sway := figure(feature.Sway, Percent)
+		sway := figure(feature.Sway, percent)
 		sway.Meter = new(sways.at(feature.Sway))
 		g.Rows = append(g.Rows, gridRow{Name: feature.Feature, Cells: []cell{sway, losses[i]}})
 	}
@@ -109,7 +110,7 @@ func drawCalibration(c *result.Classes) *plot {
 		look, name := fmt.Sprint("class-", i), c.Names[first+i]
 		p.draw(look, scale.places(each(bins, said)), scale.places(each(bins, happened)))
 		for _, b := range bins {
-			words := fmt.Sprintf("Given %s, %s happened on %s of %s.", Percent(b.Said), name, Percent(b.Happened), Plural(b.Rows, "row"))
+			words := fmt.Sprintf("Given %s, %s happened on %s of %s.", percent(b.Said), name, percent(b.Happened), phrase.Plural(b.Rows, "row"))
 			p.Dots, p.Alt = append(p.Dots, dot{X: scale.at(b.Said), Y: scale.at(b.Happened), Look: look, Title: words}), p.Alt+" "+words
 		}
 		p.Keys = append(p.Keys, key{look, name})
@@ -156,7 +157,7 @@ func drawNetwork(n *result.Network) *wiring {
 		return nil
 	}
 	sizes := append([]int{len(n.Inputs)}, each(n.Weights, func(units [][]result.Number) int { return len(units) })...)
-	d := &wiring{Rows: slices.Max(sizes), Alt: "A network with layers of " + strings.Join(each(sizes, Count), ", ") + " units. Its weights are in model.json."}
+	d := &wiring{Rows: slices.Max(sizes), Alt: "A network with layers of " + strings.Join(each(sizes, phrase.Count), ", ") + " units. Its weights are in model.json."}
 	place := func(column, i int) dot {
 		return dot{X: float64(column) / float64(len(n.Weights)), Y: 1 - (float64(i)+0.5)/float64(sizes[column])}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -34,19 +35,19 @@ var (
 )
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	percent := func(share float64) string { return strconv.FormatFloat(100*share, 'f', 2, 64) + "%" }
+	across := func(share float64) string { return strconv.FormatFloat(100*share, 'f', 2, 64) + "%" }
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"styles":  func() template.CSS { return template.CSS(uPlotCSS + chartsCSS + reportCSS) },
 		"library": func() template.JS { return template.JS("/*! uPlot\n" + uPlotLicence + "*/\n" + uPlotJS) },
 		"script":  func() template.JS { return template.JS(reportJS) },
 		"charts":  func() template.JS { return template.JS(chartsJS) },
-		"across":  percent,
-		"up":      func(share float64) string { return percent(1 - share) },
+		"across":  across,
+		"up":      func(share float64) string { return across(1 - share) },
 		// Pieces at odd places were between backticks.
 		"pieces": func(text string) []string { return strings.Split(text, "`") },
 		"odd":    func(i int) bool { return i%2 == 1 },
 		"share":  func(v float64) string { return strconv.FormatFloat(v, 'f', 2, 64) },
-		"some":   some, "count": Count, "plural": Plural, "ratio": Ratio, "percent": Percent, "gain": gain,
+		"some":   phrase.First, "count": phrase.Count, "plural": phrase.Plural, "ratio": Ratio, "percent": percent, "gain": gain,
 		"correlation": correlation, "tenths": tenths, "probability": Probability,
 	}).ParseFS(templates, "_web/*.html"))
 })

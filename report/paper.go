@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -62,13 +63,13 @@ func PaperHTML(w io.Writer, p *result.Paper) error {
 }
 
 func paperExtent(p *result.Paper) string {
-	return fmt.Sprintf("%s and %s from %s to %s, on paper", Plural(p.Bars, "bar"), Plural(p.Orders, "order"), p.From, p.To)
+	return fmt.Sprintf("%s and %s from %s to %s, on paper", phrase.Plural(p.Bars, "bar"), phrase.Plural(p.Orders, "order"), p.From, p.To)
 }
 
 func paperNotes(p *result.Paper) []note {
 	model := fitted(p.Model)
 	if p.NextRefit > 0 {
-		model += " It is refitted in " + Plural(p.NextRefit, "bar") + "."
+		model += " It is refitted in " + phrase.Plural(p.NextRefit, "bar") + "."
 	}
 	return []note{{"Model", model}, {"Bars", p.Source}, {"Broker", p.Broker + "; no real money is traded."}}
 }
@@ -89,8 +90,8 @@ func paperSummary(p *result.Paper) summary {
 	}
 	s.Reasons = []reason{
 		{"Return", gain(p.Equity - 1), "95% of runs like the backtest's would have made " + band + "."},
-		{"Drawdown", Percent(p.Live.MaxDrawdown), "The worst fall so far. The backtest's was " + Percent(p.Backtest.MaxDrawdown) + "."},
-		{"Bars to detect decay", Fixed(p.DelayBars, 0), p.Outlook},
+		{"Drawdown", percent(p.Live.MaxDrawdown), "The worst fall so far. The backtest's was " + percent(p.Backtest.MaxDrawdown) + "."},
+		{"Bars to detect decay", fixed(p.DelayBars, 0), p.Outlook},
 	}
 	return s
 }
@@ -131,7 +132,7 @@ func paperGrids(p *result.Paper, most int) (grids []paperGrid) {
 	}
 	limits := newPaperGrid("The kill-switch", p.Outlook, "Limit", "Used", sentences)
 	for _, g := range p.Limits {
-		used := figure(result.Number(g.Used), Percent)
+		used := figure(result.Number(g.Used), percent)
 		if g.Off {
 			used = cell{Text: "off"}
 		} else if g.Tripped {
@@ -141,15 +142,15 @@ func paperGrids(p *result.Paper, most int) (grids []paperGrid) {
 	}
 	positions := newPaperGrid("Positions", "", "Symbol", "Held", "Target")
 	for _, h := range highest(p.Positions, most, func(h result.Holding) result.Number { return max(h.Target, -h.Target) }) {
-		positions.add(h.Symbol, figure(h.Held, Percent), figure(h.Target, Percent))
+		positions.add(h.Symbol, figure(h.Held, percent), figure(h.Target, percent))
 	}
 	if hidden := len(p.Positions) - len(positions.Grid.Rows); hidden > 0 {
-		positions.Note = fmt.Sprintf("And %s smaller.", Count(hidden))
+		positions.Note = fmt.Sprintf("And %s smaller.", phrase.Count(hidden))
 	}
 	drift := newPaperGrid("Feature drift", "The latest bars against the training ones: how far the mean has moved, in standard deviations, "+
 		"and the share outside the range that held 98%. Drift trips nothing.", "Feature", "Shift", "Outside")
 	for _, d := range p.Drift[:min(len(p.Drift), max(most/4, 1))] {
-		drift.add(d.Name, figure(result.Number(d.Shift), Ratio), figure(result.Number(d.Outside), Percent))
+		drift.add(d.Name, figure(result.Number(d.Shift), Ratio), figure(result.Number(d.Outside), percent))
 	}
 	events := newPaperGrid("What happened", "", "Bar", sentences)
 	for _, e := range p.Events[max(len(p.Events)-most/2, 0):] {
@@ -176,8 +177,8 @@ func againstBacktest(p *result.Paper) *paperGrid {
 		g.add("Return", figure(p.Equity-1, gain), cell{Text: gain(p.Expected.Low-1) + " to " + gain(p.Expected.High-1)})
 	}
 	add("Sharpe", p.Live.Sharpe, p.Backtest.Sharpe, Ratio)
-	add("Drawdown", p.Live.MaxDrawdown, p.Backtest.MaxDrawdown, Percent)
-	add("IC", p.Live.IC, p.Backtest.IC, func(n result.Number) string { return Fixed(n, 3) })
-	add("Slippage, bp", p.Live.SlippageBps, p.Backtest.SlippageBps, func(n result.Number) string { return Fixed(n, 1) })
+	add("Drawdown", p.Live.MaxDrawdown, p.Backtest.MaxDrawdown, percent)
+	add("IC", p.Live.IC, p.Backtest.IC, func(n result.Number) string { return fixed(n, 3) })
+	add("Slippage, bp", p.Live.SlippageBps, p.Backtest.SlippageBps, func(n result.Number) string { return fixed(n, 1) })
 	return g
 }

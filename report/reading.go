@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -31,13 +32,13 @@ func textNotes(t *result.Text) []note {
 	if t == nil {
 		return nil
 	}
-	text := fmt.Sprintf("%s, on %s of the tested bars.", Plural(t.Items, "item"), Percent(t.Covered))
+	text := fmt.Sprintf("%s, on %s of the tested bars.", phrase.Plural(t.Items, "item"), percent(t.Covered))
 	var terms []string
 	for _, term := range t.Terms {
 		terms = append(terms, fmt.Sprintf("%q %s", term.Text, signed(Ratio(term.Score))))
 	}
 	if terms != nil {
-		text += " The last fit leaned on " + some(terms, mostTerms) + "; some will be luck."
+		text += " The last fit leaned on " + phrase.First(terms, mostTerms) + "; some will be luck."
 	} else if t.Words {
 		text += " No word stood out from chance in the last fit."
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -35,12 +36,12 @@ func reasons(r *result.Result) []reason {
 // Each of these is the zero reason if r lacks its figure.
 
 func luckReason(r *result.Result) reason {
-	ledger := fmt.Sprintf("%s, %s", Plural(r.Runs, "run"), Plural(r.Trials, "trial"))
+	ledger := fmt.Sprintf("%s, %s", phrase.Plural(r.Runs, "run"), phrase.Plural(r.Trials, "trial"))
 	switch {
 	case !r.PValue.Defined() && r.Runs == 0:
 		return reason{}
 	case !r.PValue.Defined():
-		return reason{"Tries so far", Count(r.Runs), "The ledger counts untested runs too: " + ledger + "."}
+		return reason{"Tries so far", phrase.Count(r.Runs), "The ledger counts untested runs too: " + ledger + "."}
 	case r.Runs > 1:
 		return reason{"p-value", Probability(r.LedgerPValue), fmt.Sprintf(
 			"How often luck does this well, given all your tries (ledger: %s). Alone it was %s. A pass is %v or less.",
@@ -69,7 +70,7 @@ func hurdleReason(r *result.Result) reason {
 		return reason{}
 	}
 	return reason{"Hurdle", Ratio(r.Hurdles[i].Ratio), fmt.Sprintf(
-		"About the timing ratio that passes after %s. %s", Plural(r.Runs, "run"), tested(r))}
+		"About the timing ratio that passes after %s. %s", phrase.Plural(r.Runs, "run"), tested(r))}
 }
 
 // tested gives the ratio that the verdict rests on, which in a search is not the first strategy's.
@@ -132,7 +133,7 @@ func fallReason(r *result.Result) reason {
 	if len(r.Strategies) == 0 || !r.Strategies[0].MaxDrawdown.Defined() {
 		return reason{}
 	}
-	return reason{"Worst fall", Percent(r.Strategies[0].MaxDrawdown), "The deepest drop from a peak that its owner would have sat through."}
+	return reason{"Worst fall", percent(r.Strategies[0].MaxDrawdown), "The deepest drop from a peak that its owner would have sat through."}
 }
 
 func overfitReason(r *result.Result) reason {
@@ -152,7 +153,7 @@ func deflatedReason(r *result.Result) reason {
 	}
 	return reason{"Deflated Sharpe", Probability(subject.DSR), fmt.Sprintf(
 		"The chance that %s beats the luckiest of %s; over %v passes. %s.",
-		subject.Name, Plural(r.Trials, "trial"), result.DeflatedMark, meaning)}
+		subject.Name, phrase.Plural(r.Trials, "trial"), result.DeflatedMark, meaning)}
 }
 
 func holdoutReasons(h *result.Holdout) []reason {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -136,7 +137,7 @@ func drawPanel(p *result.Panel) *panelView {
 	}
 	bars := make([]bar, len(p.Quantiles))
 	for i, v := range p.Quantiles {
-		bars[i] = bar{Value: v, Name: "fifth " + Count(i+1), Label: Count(i + 1), Note: map[int]string{0: "lowest", len(bars) - 1: "highest"}[i]}
+		bars[i] = bar{Value: v, Name: "fifth " + phrase.Count(i+1), Label: phrase.Count(i + 1), Note: map[int]string{0: "lowest", len(bars) - 1: "highest"}[i]}
 	}
 	v := &panelView{Of: len(p.Symbols), Symbols: grid{Name: "Symbol", Look: "long", Heads: []head{
 		{Title: "Profit", Meaning: "As a share of the starting sum, after costs."}, {Title: "Trades"}, {Title: "Won"},
@@ -149,7 +150,7 @@ func drawPanel(p *result.Panel) *panelView {
 	slices.SortStableFunc(symbols, func(a, b result.Symbol) int { return cmp.Compare(b.Profit, a.Profit) })
 	for _, s := range symbols {
 		v.Symbols.Rows = append(v.Symbols.Rows, gridRow{Name: s.Symbol, Cells: []cell{
-			change(s.Profit, fineGain), figure(result.Number(s.Trades), whole), figure(s.WinRate, Percent), figure(s.MeanWeight, fineGain), figure(s.IC, correlation),
+			change(s.Profit, fineGain), figure(result.Number(s.Trades), whole), figure(s.WinRate, percent), figure(s.MeanWeight, fineGain), figure(s.IC, correlation),
 		}})
 	}
 	return v

@@ -64,7 +64,7 @@ func (s span) ticks(n int, scale float64, unit string) []tick {
 	var ticks []tick
 	for i := range n + 1 {
 		if v := result.Number((math.Ceil(float64(s.low)/step) + float64(i)) * step); v <= s.high {
-			ticks = append(ticks, tick{s.at(v), Fixed(v*result.Number(scale), decimals) + unit, v == 0})
+			ticks = append(ticks, tick{s.at(v), fixed(v*result.Number(scale), decimals) + unit, v == 0})
 		}
 	}
 	return ticks

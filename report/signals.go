@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -42,11 +43,11 @@ func (s *screen) signals(all []result.Signal) {
 	}
 	table := Table{Columns: []Column{{Title: "Symbol"}, {Title: "Decided on", Right: true}, {Title: "Score", Right: true}, {Title: "Weight", Right: true}}}
 	for _, signal := range signals {
-		table.Rows = append(table.Rows, []string{signal.Symbol, signal.Time, Fixed(signal.Score, 4), Percent(signal.Weight)})
+		table.Rows = append(table.Rows, []string{signal.Symbol, signal.Time, fixed(signal.Score, 4), percent(signal.Weight)})
 	}
 	s.text.WriteString(table.text(s.Style))
 	if flat := len(all) - len(signals); flat > 0 {
-		s.footnote(fmt.Sprintf("And %s with a weight of 0; --json has them all.", Plural(flat, "symbol")))
+		s.footnote(fmt.Sprintf("And %s with a weight of 0; --json has them all.", phrase.Plural(flat, "symbol")))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -11,10 +12,10 @@ import (
 func Step(w io.Writer, step *result.Step, style Style) error {
 	s, did := screen{Style: style}, "no new bar since "+step.Time
 	if step.Bars > 0 {
-		did = fmt.Sprintf("%s up to %s, %s", Plural(step.Bars, "new bar"), step.Time, Plural(len(step.Orders), "order"))
+		did = fmt.Sprintf("%s up to %s, %s", phrase.Plural(step.Bars, "new bar"), step.Time, phrase.Plural(len(step.Orders), "order"))
 	}
 	if step.Refits > 0 {
-		did += ", " + Plural(step.Refits, "refit")
+		did += ", " + phrase.Plural(step.Refits, "refit")
 	}
 	s.hang(bold, step.Account+":", columns(step.Account)+2, fmt.Sprintf("%s. It has made %s.", did, gain(step.Equity-1)))
 	if shown := step.Orders[max(len(step.Orders)-dozen, 0):]; len(shown) > 0 {
@@ -31,14 +32,14 @@ func Step(w io.Writer, step *result.Step, style Style) error {
 // Replay writes how a replay compared with the backtest.
 func Replay(w io.Writer, r *result.Replay, style Style) error {
 	s := screen{Style: style}
-	s.note(faint, "Replayed", fmt.Sprintf("%s from %s to %s, in %s, with %s.", Plural(r.Bars, "bar"), r.From, r.To, Plural(r.Steps, "step"), Plural(r.Refits, "refit")))
+	s.note(faint, "Replayed", fmt.Sprintf("%s from %s to %s, in %s, with %s.", phrase.Plural(r.Bars, "bar"), r.From, r.To, phrase.Plural(r.Steps, "step"), phrase.Plural(r.Refits, "refit")))
 	if r.LockedFrom != "" {
 		s.note(faint, "Locked", fmt.Sprintf("The bars from %s are kept unseen for `assay holdout`.", r.LockedFrom))
 	}
 	if s.gap(); r.Mismatches == 0 {
-		s.headline(good, "Identical", fmt.Sprintf("%s, 0 mismatches: every order and every return equals the backtest's.", Plural(r.Orders, "order")))
+		s.headline(good, "Identical", fmt.Sprintf("%s, 0 mismatches: every order and every return equals the backtest's.", phrase.Plural(r.Orders, "order")))
 	} else {
-		s.headline(bad, "Different", fmt.Sprintf("%s; mismatches: %s. First, %s.", Plural(r.Orders, "order"), Count(r.Mismatches), r.First))
+		s.headline(bad, "Different", fmt.Sprintf("%s; mismatches: %s. First, %s.", phrase.Plural(r.Orders, "order"), phrase.Count(r.Mismatches), r.First))
 	}
 	return s.finish(w, r.Warnings)
 }
@@ -50,7 +51,7 @@ func Retraining(w io.Writer, r *result.Retraining, style Style) error {
 		return err
 	}
 	s.gap()
-	cost := fmt.Sprintf("Switching trades %s of the account, at a cost of %s bp.", Percent(r.Turnover), Fixed(1e4*r.Cost, 1))
+	cost := fmt.Sprintf("Switching trades %s of the account, at a cost of %s bp.", percent(r.Turnover), fixed(1e4*r.Cost, 1))
 	switch {
 	case r.Lifted:
 		s.headline(good, "Resumed", "The new model takes over from the next bar, and the halt is lifted. "+cost)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -72,7 +73,7 @@ func provenance(r *result.Result) []note {
 		add("Read", "%s", strings.Join(d.Notes, " "))
 	}
 	if d.LockedBars > 0 && r.Holdout == nil {
-		add("Locked", "The last %s, from %s, are kept unseen for `assay holdout`.", Plural(d.LockedBars, "bar"), d.LockedFrom)
+		add("Locked", "The last %s, from %s, are kept unseen for `assay holdout`.", phrase.Plural(d.LockedBars, "bar"), d.LockedFrom)
 	}
 	if h := r.Holdout; h != nil && h.Stored {
 		add("Holdout", "It was opened before; this is the stored answer.")
@@ -98,19 +99,19 @@ func provenance(r *result.Result) []note {
 func title(d result.Data) string {
 	switch len(d.Files) {
 	case 0:
-		return cmp.Or(some(d.Symbols, 3), "assay")
+		return cmp.Or(phrase.First(d.Symbols, 3), "assay")
 	case 1:
 		return filepath.Base(d.Files[0])
 	default:
-		return filepath.Base(d.Files[0]) + " and " + Plural(len(d.Files)-1, "more file")
+		return filepath.Base(d.Files[0]) + " and " + phrase.Plural(len(d.Files)-1, "more file")
 	}
 }
 
 // extent says how much data there was.
 func extent(d result.Data) string {
-	text := Plural(d.Bars, strings.TrimSpace(d.Interval+" bar"))
+	text := phrase.Plural(d.Bars, strings.TrimSpace(d.Interval+" bar"))
 	if len(d.Symbols) > 1 {
-		text += " of " + Plural(len(d.Symbols), "symbol")
+		text += " of " + phrase.Plural(len(d.Symbols), "symbol")
 	}
 	if d.From != "" {
 		text += ", " + d.From + " to " + d.To
@@ -118,19 +119,11 @@ func extent(d result.Data) string {
 	return text
 }
 
-// some lists at most n names, and counts the rest.
-func some(names []string, n int) string {
-	if len(names) <= n {
-		return strings.Join(names, ", ")
-	}
-	return strings.Join(names[:n], ", ") + " and " + Count(len(names)-n) + " more"
-}
-
 func years(n result.Number) string {
 	if n < 0.1 {
-		return Fixed(n, 3) + " years"
+		return fixed(n, 3) + " years"
 	}
-	return Fixed(n, 1) + " years"
+	return fixed(n, 1) + " years"
 }
 
 func capital(text string) string {

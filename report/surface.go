@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/hedge/surface"
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -55,7 +56,7 @@ func surfaceExtent(r *result.Surface) string {
 	if r.Calibration == nil {
 		return "implied volatility, learned by a network"
 	}
-	return fmt.Sprintf("%s, %s of them fitted", Plural(len(r.Calibration.Quotes), "quote"), Count(r.Calibration.Fitted))
+	return fmt.Sprintf("%s, %s of them fitted", phrase.Plural(len(r.Calibration.Quotes), "quote"), phrase.Count(r.Calibration.Fitted))
 }
 
 var boxMeanings = map[string]string{
@@ -82,9 +83,9 @@ func boxGrid(r *result.Surface) grid {
 }
 
 func summariseSurface(r *result.Surface) summary {
-	points := func(v float64) string { return Fixed(result.Number(v), 3) }
+	points := func(v float64) string { return fixed(result.Number(v), 3) }
 	a, c := r.Accuracy, r.Calibration
-	overall := reason{"Network's error", points(a.RMS), "volatility points, root mean square, on " + Count(a.Points) + " fresh options from all over the box."}
+	overall := reason{"Network's error", points(a.RMS), "volatility points, root mean square, on " + phrase.Count(a.Points) + " fresh options from all over the box."}
 	if c == nil {
 		return summary{
 			Headline: "Learned", Sentence: "The network stands in for the Fourier pricer inside this box.", Mood: neutral, Warnings: r.Warnings,
@@ -134,7 +135,7 @@ func drawSmile(quotes []surface.Fit) *plot {
 	quoted := each(quotes, func(q surface.Fit) result.Number { return result.Number(q.Implied) })
 	model := each(quotes, func(q surface.Fit) result.Number { return result.Number(*cmp.Or(q.Model, new(math.NaN()))) })
 	across, up := spanOf(strikes...).padded(0.04), spanOf(slices.Concat(quoted, model)...).padded(0.1)
-	title := Plural(int(math.Round(365*quotes[0].Years)), "day")
+	title := phrase.Plural(int(math.Round(365*quotes[0].Years)), "day")
 	p := &plot{
 		XName: "Strike", YName: "Implied volatility", X: across.ticks(5, 1, ""), Y: up.ticks(5, 100, "%"),
 		caption: caption{Title: title, Alt: "The quotes and the model's implied volatility by strike, at " + title + "."},

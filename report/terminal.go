@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -135,7 +136,7 @@ func (s *screen) strategies(r *result.Result) {
 	s.gap()
 	s.text.WriteString(table.text(s.Style))
 	if hidden := len(all) - len(entries); hidden > 0 {
-		s.footnote(fmt.Sprintf("And %s more with a lower Sharpe.", Count(hidden)))
+		s.footnote(fmt.Sprintf("And %s more with a lower Sharpe.", phrase.Count(hidden)))
 	}
 	if r.BestTrial != nil {
 		s.footnote("* " + hindsight(r))
@@ -180,7 +181,7 @@ func (s *screen) trials(r *result.Result) {
 	s.gap()
 	s.text.WriteString(table.text(s.Style))
 	if hidden := len(r.Search) - len(table.Rows); hidden > 0 {
-		s.footnote(fmt.Sprintf("And %s more with worse timing.", Count(hidden)))
+		s.footnote(fmt.Sprintf("And %s more with worse timing.", phrase.Count(hidden)))
 	}
 	s.footnote("Sharpe on the bars it learned from, and on later ones. The gap is the overfitting tax.")
 }
@@ -191,7 +192,7 @@ func (s *screen) quantiles(p *result.Panel) {
 	}
 	table := Table{Columns: []Column{{Title: "Fifth by score"}}, Rows: [][]string{append([]string{"Return a year"}, each(p.Quantiles, gain)...)}}
 	for i := range p.Quantiles {
-		table.Columns = append(table.Columns, Column{Title: Count(i + 1), Right: true})
+		table.Columns = append(table.Columns, Column{Title: phrase.Count(i + 1), Right: true})
 	}
 	table.Columns[1].Title, table.Columns[len(p.Quantiles)].Title = "Lowest", "Highest"
 	s.gap()

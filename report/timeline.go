@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -49,8 +50,8 @@ func drawTimeline(r *result.Result) *timeline {
 		if f.Purge.Bars > 0 {
 			t.Blocks = append(t.Blocks, place("purge", f.Purge, top-0.1*row, 0.8*row))
 		}
-		t.Grid.Rows = append(t.Grid.Rows, gridRow{Name: Count(slices.Index(all, f) + 1), Cells: []cell{
-			{Text: period(f.Train)}, {Text: Plural(f.Purge.Bars, "bar")}, {Text: Plural(f.Embargo.Bars, "bar")}, {Text: period(f.Test)},
+		t.Grid.Rows = append(t.Grid.Rows, gridRow{Name: phrase.Count(slices.Index(all, f) + 1), Cells: []cell{
+			{Text: period(f.Train)}, {Text: phrase.Plural(f.Purge.Bars, "bar")}, {Text: phrase.Plural(f.Embargo.Bars, "bar")}, {Text: period(f.Test)},
 		}})
 	}
 	if holdout.Bars > 0 {
@@ -66,7 +67,7 @@ func drawTimeline(r *result.Result) *timeline {
 }
 
 func period(p result.Period) string {
-	return fmt.Sprintf("%s to %s (%s)", p.From, p.To, Plural(p.Bars, "bar"))
+	return fmt.Sprintf("%s to %s (%s)", p.From, p.To, phrase.Plural(p.Bars, "bar"))
 }
 
 // month cuts a time down to its year and month.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/result"
 )
 
@@ -36,7 +37,7 @@ func (s *screen) training(t *result.Training) {
 func (s *screen) trainingData(t *result.Training) {
 	name, size := Printable(title(t.Data))+":", extent(t.Data)
 	if t.Label != "" {
-		size = fmt.Sprintf("%s of %s, to predict %s", Plural(t.Data.Bars, "row"), Plural(len(t.Inputs), "feature"), t.Label)
+		size = fmt.Sprintf("%s of %s, to predict %s", phrase.Plural(t.Data.Bars, "row"), phrase.Plural(len(t.Inputs), "feature"), t.Label)
 	}
 	if t.Book != nil {
 		size = bookExtent(t)
@@ -47,9 +48,11 @@ func (s *screen) trainingData(t *result.Training) {
 			s.note(faint, n.Label, n.Text)
 		}
 	}
-	part := func(p result.Part) string { return fmt.Sprintf("%s (%s to %s)", Plural(p.Rows, "row"), p.From, p.To) }
+	part := func(p result.Part) string {
+		return fmt.Sprintf("%s (%s to %s)", phrase.Plural(p.Rows, "row"), p.From, p.To)
+	}
 	s.note(faint, "Split", fmt.Sprintf("Training: %s. Validation: %s. Purged between them: %s.",
-		part(t.Split.Training), part(t.Split.Validation), Count(t.Split.Purged)))
+		part(t.Split.Training), part(t.Split.Validation), phrase.Count(t.Split.Purged)))
 }
 
 func (s *screen) layers(t *result.Training) {
@@ -58,9 +61,9 @@ func (s *screen) layers(t *result.Training) {
 	}
 	table := Table{Columns: []Column{{Title: "Layer"}, figures("Inputs", 0), figures("Units", 0), figures("Parameters", 0)}}
 	for _, l := range t.Layers {
-		table.Rows = append(table.Rows, []string{l.Name, Count(l.Inputs), Count(l.Units), Count(l.Params)})
+		table.Rows = append(table.Rows, []string{l.Name, phrase.Count(l.Inputs), phrase.Count(l.Units), phrase.Count(l.Params)})
 	}
-	table.Rows = append(table.Rows, []string{"Total", "", "", Count(t.Params)})
+	table.Rows = append(table.Rows, []string{"Total", "", "", phrase.Count(t.Params)})
 	s.block(table)
 }
 
@@ -71,14 +74,14 @@ func (s *screen) block(t Table) {
 	s.text.WriteString(t.text(s.Style))
 }
 
-func loss(n result.Number) string { return Fixed(n, 4) }
+func loss(n result.Number) string { return fixed(n, 4) }
 
 // fineGain writes a share of a loss, in which a tenth of a percent is much.
 func fineGain(n result.Number) string {
 	if !n.Defined() {
 		return undefined
 	}
-	return signed(Fixed(100*n, 2)) + "%"
+	return signed(fixed(100*n, 2)) + "%"
 }
 
 // comparison lays models side by side, with only the columns that any of them has a figure for.
@@ -100,15 +103,15 @@ func comparison(first string, models []result.Scored) Table {
 			}
 		}
 	}
-	add(figures("Params", 2), func(m result.Scored) string { return Count(m.Params) })
+	add(figures("Params", 2), func(m result.Scored) string { return phrase.Count(m.Params) })
 	add(figures("Training", 3), func(m result.Scored) string { return loss(m.Training.Loss) })
 	add(figures("Validation", 0), func(m result.Scored) string { return loss(m.Validation.Loss) })
 	add(figures("Gain", 1), func(m result.Scored) string { return fineGain(m.Validation.Gain.Value) })
 	add(figures("±", 6), func(m result.Scored) string {
 		return strings.TrimPrefix(fineGain(m.Validation.Gain.High-m.Validation.Gain.Value), "+")
 	})
-	add(figures("Accuracy", 0), func(m result.Scored) string { return Percent(m.Validation.Accuracy) })
-	add(figures("Macro-F1", 4), func(m result.Scored) string { return Fixed(m.Validation.MacroF1, 3) })
+	add(figures("Accuracy", 0), func(m result.Scored) string { return percent(m.Validation.Accuracy) })
+	add(figures("Macro-F1", 4), func(m result.Scored) string { return fixed(m.Validation.MacroF1, 3) })
 	add(figures("Sharpe", 5), func(m result.Scored) string { return Ratio(m.Sharpe) })
 	return table
 }
@@ -126,7 +129,7 @@ func (s *screen) variants(t *result.Training) {
 	}
 	s.block(comparison("Trial", append(all, t.Models[1:]...)))
 	s.footnote(fmt.Sprintf("* The best of %s on the validation rows, which flatters it. The other tables, the baselines and the diagnoses are for this one.",
-		Plural(len(t.Search), "trial")))
+		phrase.Plural(len(t.Search), "trial")))
 	s.key(t)
 	var codes []string
 	trials := map[string][]string{}
@@ -178,7 +181,7 @@ func (s *screen) confusion(t *result.Training) {
 		table.Columns = append(table.Columns, figures(t.Classes[c], 0))
 		table.Rows = append(table.Rows, []string{t.Classes[c]})
 		for _, n := range counts {
-			table.Rows[c] = append(table.Rows[c], Count(n))
+			table.Rows[c] = append(table.Rows[c], phrase.Count(n))
 		}
 	}
 	s.block(table)
@@ -203,7 +206,7 @@ func (s *screen) diagnoses(t *result.Training) {
 	for _, warning := range t.Warnings {
 		s.hang(yellow, "Warning", indent, warning)
 	}
-	counted := fmt.Sprintf("%s and %s so far, with this one.", Plural(t.Runs, "run"), Plural(t.Trials, "trial"))
+	counted := fmt.Sprintf("%s and %s so far, with this one.", phrase.Plural(t.Runs, "run"), phrase.Plural(t.Trials, "trial"))
 	if t.Book != nil {
 		counted += " A book has no holdout, so confirm a finding on a later day."
 	} else if t.Label == "" {

@@ -39,7 +39,7 @@ func (a *app) demo() *cobra.Command {
 				o.Out = filepath.Join(*out, m.Key)
 			}
 			a.say("== %s\n\n", m.Title)
-			r, err := a.work(o, func(o assay.Options) (*result.Result, error) { return assay.Run(command.Context(), s, o) })
+			r, err := busy(a, o, func(o assay.Options) (*result.Result, error) { return assay.Run(command.Context(), s, o) })
 			if err != nil {
 				return err
 			}

@@ -40,10 +40,7 @@ func (a *app) hedge() *cobra.Command {
 			return err
 		}
 		defer a.openReport(r.Out)
-		if a.json {
-			return a.printJSON(r)
-		}
-		return report.Hedge(a.stdout, r, a.style())
+		return present(a, r, report.Hedge)
 	})
 }
 
@@ -85,9 +82,6 @@ func (a *app) surface() *cobra.Command {
 			return err
 		}
 		defer a.openReport(r.Out)
-		if a.json {
-			return a.printJSON(r)
-		}
-		return report.Surface(a.stdout, r, a.style())
+		return present(a, r, report.Surface)
 	})
 }

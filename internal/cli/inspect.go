@@ -20,9 +20,6 @@ func (a *app) inspect() *cobra.Command {
 			return err
 		}
 		inspection := check.Inspect(data)
-		if a.json {
-			return a.printJSON(inspection)
-		}
-		return report.Inspection(a.stdout, inspection, a.style())
+		return present(a, inspection, report.Inspection)
 	})
 }

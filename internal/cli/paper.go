@@ -63,7 +63,7 @@ func (a *app) paperStart() *cobra.Command {
 			p.Limits.Stale = length.Duration()
 		}
 		p.Alpaca = *broker == "alpaca"
-		status, err := busy(a, func(o assay.Options) (*result.Paper, error) { return assay.StartPaper(command.Context(), s, p, o) })
+		status, err := busy(a, assay.Options{}, func(o assay.Options) (*result.Paper, error) { return assay.StartPaper(command.Context(), s, p, o) })
 		if err != nil {
 			return err
 		}
@@ -181,7 +181,7 @@ func (a *app) paperRetrain() *cobra.Command {
 		Use: "retrain NAME", Short: "Refit on recent bars; switch, or lift a halt, only if that shows an edge", Args: cobra.ExactArgs(1), PreRunE: a.fixedStudy,
 		Example: "  assay paper retrain meta",
 		RunE: func(command *cobra.Command, args []string) error {
-			r, err := busy(a, func(o assay.Options) (*result.Retraining, error) {
+			r, err := busy(a, assay.Options{}, func(o assay.Options) (*result.Retraining, error) {
 				return assay.RetrainPaper(command.Context(), args[0], how, o)
 			})
 			if err != nil {
@@ -205,7 +205,7 @@ func (a *app) paperReplay() *cobra.Command {
 	command.Flags().StringVar(&how.Keep, "keep", "", "keep the replay as an account of this name, from which it goes on if interrupted")
 	command.Flags().BoolVar(&how.Locked, "spend-holdout", false, "go on into the locked dates, which spends them for good")
 	return a.withStudy(command, func(command *cobra.Command, s study.Study) error {
-		r, err := busy(a, func(o assay.Options) (*result.Replay, error) { return assay.ReplayPaper(command.Context(), s, how, o) })
+		r, err := busy(a, assay.Options{}, func(o assay.Options) (*result.Replay, error) { return assay.ReplayPaper(command.Context(), s, how, o) })
 		if err == nil {
 			err = present(a, r, report.Replay)
 		}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"io"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ func (a *app) predict() *cobra.Command {
 	}
 	path := command.Flags().String("model", "", "a model.json to score with, in place of fitting the study")
 	return a.withStudy(command, func(command *cobra.Command, s study.Study) error {
-		p, err := busy(a, func(o assay.Options) (*result.Prediction, error) {
+		p, err := busy(a, assay.Options{}, func(o assay.Options) (*result.Prediction, error) {
 			if !command.Flags().Changed("model") {
 				return assay.Predict(command.Context(), s, o)
 			}
@@ -45,19 +44,4 @@ func (a *app) savedModel(path string) (*pipeline.SavedModel, error) {
 		return nil, setting.Errorf("--set", "a saved model brings its own settings; only data keys can be set beside --model")
 	}
 	return assay.ReadModel(path)
-}
-
-// busy does a job under a progress bar.
-func busy[T any](a *app, job func(assay.Options) (T, error)) (T, error) {
-	bar := a.progress()
-	defer bar.clear()
-	return job(assay.Options{Threads: a.threads, Progress: bar.update})
-}
-
-// present prints a value as JSON, or through its view.
-func present[T any](a *app, value T, view func(io.Writer, T, report.Style) error) error {
-	if a.json {
-		return a.printJSON(value)
-	}
-	return view(a.stdout, value, a.style())
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/assay/assay/internal/atomicfile"
 	"github.com/assay/assay/report"
-	"github.com/assay/assay/result"
 )
 
 // terminalWidth returns the columns of w, or 0 if it is no terminal.
@@ -29,13 +28,6 @@ func (a *app) style() report.Style {
 	return report.Style{Width: width, Colour: width > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
-func (a *app) printResult(r *result.Result) error {
-	if a.json {
-		return a.printJSON(r)
-	}
-	return report.Terminal(a.stdout, r, a.style())
-}
-
 // warn prints to standard error, which keeps a CSV on standard output clean.
 func (a *app) warn(warnings []string) {
 	for _, w := range warnings {
@@ -50,4 +42,12 @@ func (a *app) emit(path string, write func(io.Writer) error) error {
 		return fill(a.stdout)
 	}
 	return atomicfile.Write(path, fill)
+}
+
+// present prints a value as JSON, or through its view.
+func present[T any](a *app, value T, view func(io.Writer, T, report.Style) error) error {
+	if a.json {
+		return a.printJSON(value)
+	}
+	return view(a.stdout, value, a.style())
 }

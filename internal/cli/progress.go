@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/assay/assay"
 	"github.com/assay/assay/report"
 )
 
@@ -94,4 +95,12 @@ func (p *progress) clear() {
 		p.timer, p.stage = nil, ""
 		fmt.Fprint(p.out, "\r\x1b[K")
 	}
+}
+
+// busy does a job under a progress bar.
+func busy[T any](a *app, o assay.Options, job func(assay.Options) (T, error)) (T, error) {
+	bar := a.progress()
+	defer bar.clear()
+	o.Threads, o.Progress = a.threads, bar.update
+	return job(o)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay/assay"
 	"github.com/assay/assay/internal/gate"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/study"
 )
@@ -55,20 +56,12 @@ func withFolder(o assay.Options) assay.Options {
 	return o
 }
 
-// work does a job under a progress bar.
-func (a *app) work(o assay.Options, job func(assay.Options) (*result.Result, error)) (*result.Result, error) {
-	bar := a.progress()
-	defer bar.clear()
-	o.Threads, o.Progress = a.threads, bar.update
-	return job(o)
-}
-
 // show does a job and prints its result.
 func (a *app) show(o assay.Options, job func(assay.Options) (*result.Result, error)) (*result.Result, error) {
-	r, err := a.work(a.toOpen(o), job)
+	r, err := busy(a, a.toOpen(o), job)
 	if err != nil {
 		return nil, err
 	}
 	defer a.openReport(r.Out)
-	return r, a.printResult(r)
+	return r, present(a, r, report.Terminal)
 }

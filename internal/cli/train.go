@@ -61,9 +61,6 @@ func (a *app) train() *cobra.Command {
 			return err
 		}
 		defer a.openReport(r.Out)
-		if a.json {
-			return a.printJSON(r)
-		}
-		return report.Training(a.stdout, r, a.style())
+		return present(a, r, report.Training)
 	})
 }
