@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
+	"github.com/assay/assay/internal/heading"
 	"github.com/assay/assay/internal/setting"
 	"github.com/assay/assay/internal/table"
 	"github.com/assay/assay/market"
@@ -39,20 +39,13 @@ var headings = map[string][]string{
 	"dividend": {"dividend", "dividendyield", "divyield", "q"},
 }
 
-// plain spells "Implied Vol (%)" as impliedvol.
-func plain(heading string) string { return strings.Join(words(heading), "") }
-
-func words(heading string) []string {
-	return strings.FieldsFunc(strings.ToLower(heading), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
-func known(heading string) bool {
+func known(name string) bool {
 	for _, names := range headings {
-		if slices.Contains(names, plain(heading)) {
+		if slices.Contains(names, heading.Plain(name)) {
 			return true
 		}
 	}
-	return tenor(heading) > 0
+	return tenor(name) > 0
 }
 
 var (
@@ -85,7 +78,7 @@ func (s *sheet) fail(format string, args ...any) {
 func (s *sheet) column(role string, kinds ...table.Kind) *table.Column {
 	for _, name := range headings[role] {
 		for _, c := range s.Columns {
-			if plain(c.Name) == name && slices.Contains(kinds, c.Kind) {
+			if heading.Plain(c.Name) == name && slices.Contains(kinds, c.Kind) {
 				s.check(c)
 				return c
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assay/assay/internal/heading"
 	"github.com/assay/assay/internal/table"
 )
 
@@ -35,7 +36,7 @@ func (s *sheet) offers() (all []offer) {
 	for row, value := range values {
 		o := offer{row: row, value: value, price: price}
 		if types != nil {
-			o.kind = strings.TrimSuffix(plain(word(types, row)), "s")
+			o.kind = strings.TrimSuffix(heading.Plain(word(types, row)), "s")
 			if full, ok := map[string]string{"c": "call", "p": "put"}[o.kind]; ok {
 				o.kind = full
 			}
@@ -60,7 +61,7 @@ func (s *sheet) quoted() (values []float64, price bool) {
 		}
 	}
 	c := s.column("iv", table.Number)
-	if c == nil || prices != nil && plain(c.Name) == "vol" && whole(c.Numbers) { // brokers' word for volume
+	if c == nil || prices != nil && heading.Plain(c.Name) == "vol" && whole(c.Numbers) { // brokers' word for volume
 		return prices, true
 	}
 	return s.fractions(c, largestVolatility), false
@@ -70,8 +71,8 @@ func (s *sheet) quoted() (values []float64, price bool) {
 func (s *sheet) mirrored() bool {
 	at := slices.Index(s.Columns, s.column("strike", table.Number))
 	return at > 0 && slices.ContainsFunc(s.Columns[:at], func(left *table.Column) bool {
-		return slices.Contains(slices.Concat(headings["bid"], headings["iv"], headings["price"]), plain(left.Name)) &&
-			slices.ContainsFunc(s.Columns[at:], func(right *table.Column) bool { return plain(right.Name) == plain(left.Name) })
+		return slices.Contains(slices.Concat(headings["bid"], headings["iv"], headings["price"]), heading.Plain(left.Name)) &&
+			slices.ContainsFunc(s.Columns[at:], func(right *table.Column) bool { return heading.Plain(right.Name) == heading.Plain(left.Name) })
 	})
 }
 
@@ -81,10 +82,10 @@ func (s *sheet) side(kind string) *sheet {
 	own := &sheet{Table: &table.Table{Rows: s.Rows}}
 	strike, mirrored := slices.Index(s.Columns, s.column("strike", table.Number)), s.mirrored()
 	for i, c := range s.Columns {
-		all := words(c.Name)
+		all := heading.Words(c.Name)
 		rest := slices.DeleteFunc(slices.Clone(all), func(w string) bool { return w == kind || w == kind+"s" || w == kind[:1] })
 		name := strings.TrimPrefix(strings.Join(rest, ""), kind)
-		if name == plain(c.Name) && (!mirrored || i < strike != (kind == "call")) {
+		if name == heading.Plain(c.Name) && (!mirrored || i < strike != (kind == "call")) {
 			continue
 		}
 		renamed := *c

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/assay/assay/internal/heading"
 )
 
 // A role is what a column says of a level, in LOBSTER's order.
@@ -35,18 +36,9 @@ type place struct {
 // placeName matches a name in lower case, without its punctuation. The level may stand anywhere.
 var placeName = regexp.MustCompile(`^(?:best|l|level)?(\d*)(bid|ask|offer|buy|sell)s??(\d*)(price|px|p|size|sz|s|volume|vol|v|quantity|qty|q|amount|)(?:l|level)?(\d*)$`)
 
-func squeeze(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
-}
-
 // placeOf understands names such as bid_price_1, asks[0].amount, bid_sz_00 and BestAskVolume.
 func placeOf(name string) (p place, ok bool) {
-	m := placeName.FindStringSubmatch(squeeze(name))
+	m := placeName.FindStringSubmatch(heading.Plain(name))
 	if m == nil {
 		return p, false
 	}
@@ -67,18 +59,18 @@ func isPlace(name string) bool { _, ok := placeOf(name); return ok }
 
 // isTraded reports whether a place is named for buyers or sellers. Beside bids and asks, such a column tells of trades.
 func isTraded(name string) bool {
-	m := placeName.FindStringSubmatch(squeeze(name))
+	m := placeName.FindStringSubmatch(heading.Plain(name))
 	return m != nil && (m[2] == "buy" || m[2] == "sell")
 }
 
-func oneOf(name string, names ...string) bool { return slices.Contains(names, squeeze(name)) }
+func oneOf(name string, names ...string) bool { return slices.Contains(names, heading.Plain(name)) }
 
 // timeNames are in order of preference: when the event could be known comes before when it happened.
 var timeNames = []string{"tsrecv", "localtimestamp", "timestamp", "datetime", "tsevent", "eventtime", "ts", "time", "seconds", "date"}
 
 // isTime reports whether a column may hold the times: system_time does, if its cells agree.
 func isTime(name string) bool {
-	return oneOf(name, timeNames...) || strings.Contains(squeeze(name), "time") || strings.Contains(squeeze(name), "date")
+	return oneOf(name, timeNames...) || strings.Contains(heading.Plain(name), "time") || strings.Contains(heading.Plain(name), "date")
 }
 
 func isSymbol(name string) bool { return oneOf(name, "symbol", "ticker", "instrument") }

@@ -6,13 +6,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay/assay/internal/heading"
 	"github.com/assay/assay/internal/table"
 )
 
 // takeTimes finds the times of a table of snapshots, if it has any.
 func (s *sheet) takeTimes(t *table.Table) (err error) {
 	named := func(name string) *table.Column {
-		if at := slices.IndexFunc(t.Columns, func(c *table.Column) bool { return squeeze(c.Name) == name }); at >= 0 {
+		if at := slices.IndexFunc(t.Columns, func(c *table.Column) bool { return heading.Plain(c.Name) == name }); at >= 0 {
 			return t.Columns[at]
 		}
 		return nil

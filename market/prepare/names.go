@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/assay/assay/internal/heading"
 	"github.com/assay/assay/internal/table"
 	"github.com/assay/assay/market"
 	"github.com/assay/assay/market/load"
@@ -76,10 +77,10 @@ func words(name string) []string {
 		if unicode.IsUpper(r) && unicode.IsLower(previous) {
 			spaced.WriteByte(' ')
 		}
-		spaced.WriteRune(unicode.ToLower(r))
+		spaced.WriteRune(r)
 		previous = r
 	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return heading.Words(spaced.String())
 }
 
 func hasWord(name, list string) bool {
