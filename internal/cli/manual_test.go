@@ -38,9 +38,10 @@ func TestEveryCommandInTheManualRuns(t *testing.T) {
 		t.Run(filepath.Base(page.Path), func(t *testing.T) {
 			enter(t, files)
 			for _, block := range page.Blocks {
-				if block.Language == "toml" {
+				switch block.Language {
+				case "toml":
 					adopt(t, block.Text)
-				} else if block.Language == "" {
+				case "":
 					t.Errorf("name the language of this block, so that it is checked:\n%s", block.Text)
 				}
 				for _, words := range block.Commands(t) {
