@@ -5,6 +5,15 @@
 // which no edge can exist, and counts it among all the tries in the user's
 // ledger. This package adds the files and the ledger to package pipeline, which
 // does the computing; packages study and result hold what goes in and comes out.
+//
+// The other jobs:
+//   - [Train] and [TrainTable] fit once, on one split, and diagnose the fit.
+//   - [Audit] looks for leaks, and [Holdout] opens the locked dates, once.
+//   - [Backtest], [BacktestScores] and [Judge] measure strategies made elsewhere.
+//   - [Predict], [PredictWith] and [Export] put a model to use.
+//   - [StartPaper], [ReplayPaper] and [RetrainPaper] look after paper accounts, which package live steps.
+//   - [Trials] and [Recall] read the ledger.
+//   - [Hedge] and [Surface] learn to hedge and price options.
 package assay
 
 import (
