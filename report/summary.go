@@ -53,6 +53,9 @@ func summarise(r *result.Result) summary {
 	if step := nextSteps[answer]; step != "" {
 		s.Next = []string{step}
 	}
+	if r.Holdout != nil && len(r.Strategies) > 0 && r.Strategies[0].TotalReturn < 0 {
+		s.Sentence += " After costs it lost money on those dates."
+	}
 	return s
 }
 

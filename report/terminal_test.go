@@ -115,3 +115,13 @@ func TestColourChangesNothingElse(t *testing.T) {
 		t.Errorf("with colour:\n%s\nwithout:\n%s", coloured, bare)
 	}
 }
+
+func TestAHoldoutThatLostMoneySaysSo(t *testing.T) {
+	for total, said := range map[result.Number]bool{-0.02: true, 0.02: false} {
+		r := holdoutResult()
+		r.Strategies[0].TotalReturn = total
+		if sentence := summarise(r).Sentence; strings.Contains(sentence, "lost money") != said {
+			t.Errorf("a return of %v gave %q", total, sentence)
+		}
+	}
+}

@@ -69,7 +69,11 @@ func buildOf(info *debug.BuildInfo) (string, error) {
 	}
 	defer func() { _ = file.Close() }()
 	_, err = io.Copy(h, file)
-	return fmt.Sprintf("dev-%.6x", h.Sum(nil)), err
+	version := "dev"
+	if info != nil && strings.HasPrefix(info.Main.Version, "v") {
+		version = info.Main.Version
+	}
+	return fmt.Sprintf("%s-%.6x", version, h.Sum(nil)), err
 }
 
 // ownQueue is where work goes, so that a member of another build or kernels never

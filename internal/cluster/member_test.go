@@ -22,7 +22,7 @@ func TestAReleaseIsOneBuildWhereverItWasCompiled(t *testing.T) {
 	if release("v1.0.0", "GOAMD64", "v1") == release("v1.0.0", "GOAMD64", "v3") {
 		t.Error("a compiler that fuses multiplications makes the same build")
 	}
-	if build, _ := buildOf(&debug.BuildInfo{Main: debug.Module{Version: "v1.0.0"}}); !strings.HasPrefix(build, "dev-") {
+	if build, _ := buildOf(&debug.BuildInfo{Main: debug.Module{Version: "(devel)"}}); !strings.HasPrefix(build, "dev-") {
 		t.Errorf("a build from a checkout is %s", build)
 	}
 }
