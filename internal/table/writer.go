@@ -56,7 +56,7 @@ func needsGuard(cell string) bool {
 
 func needsQuotes(cell string) bool {
 	for i := range len(cell) {
-		if c := cell[i]; c == ',' || c == '"' || c == '\r' || c == '\n' || c <= ' ' && i == 0 {
+		if c := cell[i]; c == ',' || c == '"' || c == '\r' || c == '\n' || i == 0 && (c == ' ' || c == '\t') {
 			return true
 		}
 	}

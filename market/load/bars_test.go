@@ -97,6 +97,7 @@ func TestPanels(t *testing.T) {
 		{name: "merged cells", text: ",A,,B,| Date,Open,Close,Open,Close| 2024-03-04,1,2,3,4", want: "A 03-04 1 2| B 03-04 3 4"},
 		{name: "tickers like parts of a bar", text: "Date,C,JPM,LOW,XOM| 2024-03-04,1,2,3,4", want: "C 03-04 1| JPM 03-04 2| LOW 03-04 3| XOM 03-04 4"},
 		{name: "names that may not be symbols", text: "Date,Hind,Maht| 2024-03-04,1,2", want: "Hind 03-04 1| Maht 03-04 2", says: "data.columns.close"},
+		{name: "an infinite close", text: "Date,A,B,C,D| 2024-03-04,2,inf,3,9| 2024-03-05,2,1,3,9", want: "A 03-04 2| A 03-05 2| B 03-05 1| C 03-04 3| C 03-05 3| D 03-04 9| D 03-05 9", says: "infinite"},
 		{name: "codes", text: "Date,code,Close| 2024-03-04,000001,5", want: "000001 03-04 5"},
 		{name: "an unknown name for the symbol", text: "Date,Firm,Close| 2024-03-04,A,5| 2024-03-04,B,8| 2024-03-05,A,6| 2024-03-05,B,8",
 			want: "A 03-04 5| A 03-05 6| B 03-04 8| B 03-05 8"},

@@ -53,7 +53,7 @@ func (sh *sheet) stayClose(high, low int) bool {
 	h, l := sh.Columns[high].Numbers, sh.Columns[low].Numbers
 	var apart, moved float64
 	for row := 1; row < min(sh.end, examined); row++ {
-		if gap, move := math.Abs(h[row]-l[row]), math.Abs(l[row]-l[row-1]); !math.IsNaN(gap + move) {
+		if gap, move := math.Abs(h[row]-l[row]), math.Abs(l[row]-l[row-1]); gap+move <= math.MaxFloat64 {
 			apart, moved = apart+gap, moved+move
 		}
 	}
