@@ -66,7 +66,7 @@ func Read(ctx context.Context, name string, r io.Reader) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, err := combine(ctx, files, s)
+	b, err := combine(files, s)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func readFiles(ctx context.Context, s Settings) (*rawBars, error) {
 	if err != nil {
 		return nil, err
 	}
-	return combine(ctx, slices.Concat(files...), s)
+	return combine(slices.Concat(files...), s)
 }
 
 // A file is the bars of one table.
@@ -109,13 +109,13 @@ type file struct {
 func understandAll(ctx context.Context, tables []*table.Table, s Settings) ([]*file, error) {
 	files := make([]*file, len(tables))
 	return files, parallel.For(ctx, 0, len(tables), func(i int) (err error) {
-		files[i], err = newSheet(tables[i], s).understand(ctx)
+		files[i], err = newSheet(tables[i], s).understand()
 		tables[i] = nil
 		return err
 	})
 }
 
-func (sh *sheet) understand(ctx context.Context) (*file, error) {
+func (sh *sheet) understand() (*file, error) {
 	k, err := sh.findKeys()
 	if err != nil {
 		return nil, err
@@ -133,7 +133,7 @@ func (sh *sheet) understand(ctx context.Context) (*file, error) {
 		}
 	}
 	slices.Sort(columns)
-	o, err := sh.arrange(ctx, k, slices.Compact(columns))
+	o, err := sh.arrange(k, slices.Compact(columns))
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package load
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,7 +18,7 @@ type rawBars struct {
 }
 
 // combine makes one sound frame of all files.
-func combine(ctx context.Context, files []*file, s Settings) (*rawBars, error) {
+func combine(files []*file, s Settings) (*rawBars, error) {
 	b := &rawBars{symbols: make([][]string, len(files))}
 	b.Warnings = mergedWarnings(files)
 	var parts []*part
@@ -44,7 +43,7 @@ func combine(ctx context.Context, files []*file, s Settings) (*rawBars, error) {
 		return nil, err
 	}
 	w := (*warnings)(&b.Warnings)
-	p, err := join(ctx, parts, w)
+	p, err := join(parts, w)
 	if err != nil {
 		return nil, err
 	}

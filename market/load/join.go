@@ -1,7 +1,6 @@
 package load
 
 import (
-	"context"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -12,7 +11,7 @@ import (
 )
 
 // join merges parts, which may hold different symbols or stretches of the same. It takes their storage.
-func join(ctx context.Context, parts []*part, w *warnings) (*part, error) {
+func join(parts []*part, w *warnings) (*part, error) {
 	if len(parts) == 1 {
 		return parts[0], nil
 	}
@@ -50,7 +49,7 @@ func join(ctx context.Context, parts []*part, w *warnings) (*part, error) {
 		for s, symbol := range p.Symbols {
 			if at := places[i][s]; at > 0 && joined.Bars[at] <= joined.Bars[at-1] {
 				if first, _ := slices.BinarySearch(joined.Symbols, symbol); joined.Starts[first] < at {
-					return joined.interleave(ctx, w)
+					return joined.interleave(w)
 				}
 			}
 		}
@@ -105,7 +104,7 @@ func concatenate[T any](parts []*part, places [][]int, cells int, take func(*par
 }
 
 // interleave puts in order a joined part in which the stretches of a symbol overlap, or came newest first.
-func (p *part) interleave(ctx context.Context, w *warnings) (*part, error) {
+func (p *part) interleave(w *warnings) (*part, error) {
 	o := &order{stamp: p.Stamp, symbols: p.Symbols, starts: p.Starts, times: make([]market.Time, p.Cells()), rows: p.Bars}
 	for cell := range o.rows {
 		o.times[cell], o.rows[cell] = p.time(cell), int32(cell)
@@ -121,12 +120,12 @@ func (p *part) interleave(ctx context.Context, w *warnings) (*part, error) {
 			"if they hold different symbols, name each file after its symbol", r.differing.count, r.differing.first)
 	}
 	r.differing.report(w, "where files disagree on a bar, the later file's is kept")
-	err := o.gather(ctx, values)
+	o.gather(values)
 	sorted := o.part()
 	for i, c := range p.Columns {
 		sorted.Columns = append(sorted.Columns, market.Column{Name: c.Name, Values: values[i]})
 	}
-	return &sorted, err
+	return &sorted, nil
 }
 
 // columnNames returns the names that any of the parts has, the standard ones first.

@@ -2,7 +2,6 @@ package load
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 
@@ -178,51 +177,42 @@ func placeOf(symbol string, stamp market.Stamp, t market.Time) string {
 	return table.Excerpt(symbol) + " " + stamp.Format(t)
 }
 
-// gather puts each column in this order. It takes over their storage, and needs
-// room for only one more.
-func (o *order) gather(ctx context.Context, columns [][]float64) error {
+// gather puts each column in this order. It takes over their storage, and needs room for only one more.
+func (o *order) gather(columns [][]float64) {
 	cells := len(o.rows)
-	inPlace := slices.IsSorted(o.rows) // then no row is overwritten before it has moved
-	var spare []float64
-	for i, from := range columns {
-		if inPlace {
+	if len(columns) == 0 || slices.IsSorted(o.rows) { // then no row is overwritten before it has moved
+		for i, from := range columns {
 			if cells < len(from) {
 				pick(from, from, o.rows)
 			}
 			columns[i] = from[:cells:cells]
-			continue
 		}
-		if spare == nil {
-			spare = make([]float64, cells)
+		return
+	}
+	// Reading rows in turn and writing to each symbol's cells suits the caches far better than the reverse.
+	places, spare := make([]int32, len(columns[0])), make([]float64, cells)
+	inShares(cells, func(first, end int) {
+		for cell, row := range o.rows[first:end] {
+			places[row] = int32(first + cell + 1) // 0 is for rows that were dropped
 		}
-		err := parallel.For(ctx, 0, (len(o.symbols)+band-1)/band, func(job int) error {
-			o.pickBand(spare, from, o.starts[job*band:min((job+1)*band, len(o.symbols))+1])
-			return nil
+	})
+	for i, from := range columns {
+		inShares(len(places), func(first, end int) {
+			into, values := spare, from[first:end]
+			for row, place := range places[first:end] {
+				if place > 0 {
+					into[place-1] = values[row]
+				}
+			}
 		})
-		if err != nil {
-			return err
-		}
 		columns[i], spare = spare[:cells:cells], from
 	}
-	return nil
 }
 
-// band is how many symbols are gathered together.
-const band = 64
-
-// pickBand gathers the cells of a few symbols from one stretch of rows after
-// another. In a table sorted by time, they share the cache lines of each stretch.
-func (o *order) pickBand(into, from []float64, starts []int) {
-	next, rows := slices.Clone(starts[:len(starts)-1]), o.rows
-	for limit := 0; limit < len(from); {
-		limit += 64 * len(o.symbols)
-		for s, cell := range next {
-			for end := starts[s+1]; cell < end && int(rows[cell]) < limit; cell++ {
-				into[cell] = from[rows[cell]]
-			}
-			next[s] = cell
-		}
-	}
+// inShares divides a range among the cores.
+func inShares(n int, job func(first, end int)) {
+	shares := min(parallel.Threads(0), 1+n/jobCells)
+	parallel.Each(shares, func(i int) { job(i*n/shares, (i+1)*n/shares) })
 }
 
 func pick[T any](into, from []T, rows []int32) {

@@ -75,6 +75,10 @@ func (s Settings) Period() (from, end market.Time, err error) {
 	return from, end, nil
 }
 
+func (s Settings) wants(symbol string) bool {
+	return len(s.Symbols) == 0 || slices.ContainsFunc(s.Symbols, func(w string) bool { return strings.EqualFold(w, symbol) })
+}
+
 // A declaredSplit turns each share into ratio shares from a date on.
 type declaredSplit struct {
 	symbol string // may be empty if there is only one

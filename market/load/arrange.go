@@ -1,6 +1,7 @@
 package load
 
 import (
+	"runtime"
 	"time"
 
 	"github.com/assay/assay/market"
@@ -10,6 +11,44 @@ const (
 	minute = market.Time(time.Minute)
 	hour   = market.Time(time.Hour)
 )
+
+// arrange puts the wanted rows of the given columns in a frame's order, in place.
+func (sh *sheet) arrange(k keys, columns []int) (*order, error) {
+	o := k.order()
+	if sh.source.Order = o.String(); k.isDaily(o) && k.toDates(o) {
+		sh.source.Columns[k.column].Form += ", at the local midnight that starts the next day"
+	}
+	from, end, _ := sh.settings.Period()
+	if s := sh.settings; s.From != "" || s.To != "" || len(s.Symbols) > 0 {
+		wanted := make([]bool, len(o.symbols))
+		for i, symbol := range o.symbols {
+			wanted[i] = k.symbols == nil || s.wants(symbol)
+		}
+		o.keep(func(symbol, cell int) bool { return wanted[symbol] && from <= o.times[cell] && o.times[cell] < end })
+	}
+	values := make([][]float64, len(columns))
+	for i, column := range columns {
+		values[i] = sh.Columns[column].Numbers
+	}
+	r := o.dropRepeats(values)
+	if r.areSystematic(o) {
+		return nil, sh.fault("%d rows repeat an earlier time with other values, such as %s and %s (%s); "+
+			"if a column tells them apart, name it with data.columns.symbol or data.columns.clock",
+			r.differing.count, sh.Where(r.rows[0]), sh.Where(r.rows[1]), r.differing.first)
+	}
+	r.all.report(&sh.warnings, "where a time is repeated, the later row is kept")
+	if k.times.Times = nil; k.symbols != nil {
+		k.symbols.Codes = nil
+	}
+	if sh.Rows > 1<<20 {
+		runtime.GC() // so that gathering reuses the room that the keys took
+	}
+	o.gather(values)
+	for i, column := range columns {
+		sh.Columns[column].Numbers = values[i]
+	}
+	return o, nil
+}
 
 // order sorts the rows by symbol and true time.
 func (k keys) order() *order {
