@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/assay/assay/internal/measure"
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/internal/usage"
 	"github.com/assay/assay/ledger"
 	"github.com/assay/assay/market"
@@ -86,7 +87,7 @@ func (j *job) splitOnce(ctx context.Context, f *market.Frame) (*pipeline.Plan, e
 }
 
 func (o Options) watch() pipeline.Watch {
-	return pipeline.Watch{Threads: o.Threads, Progress: o.progress, Meter: usage.Meter}
+	return pipeline.Watch{Threads: parallel.Threads(o.Threads), Progress: o.progress, Meter: usage.Meter}
 }
 
 // trainTry describes a training to the ledger. rows identifies what it was scored on.

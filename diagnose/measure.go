@@ -4,7 +4,9 @@ package diagnose
 import (
 	"math"
 	"slices"
+	"sync"
 
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/model"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/stats"
@@ -20,6 +22,8 @@ const (
 // Base is the model that knows only the training rows' class shares or, for a
 // regression, their mean. It is the yardstick for all others.
 type Base struct {
+	Threads int // that may predict at once, which changes no figure; 0 is 1
+
 	shares  []float32
 	mean    float32
 	zero    float32
@@ -61,16 +65,20 @@ func (b Base) Measure(m model.Model, d model.Dataset) result.Figures {
 	}
 	unlabelled := d
 	unlabelled.Outcome, unlabelled.Class = nil, nil // so that no model can read them by mistake
-	for rows := range slices.Chunk(d.Rows, chunk) {
-		p := m.Predict(unlabelled.View(rows))
-		for i, row := range rows {
-			if d.Classes > 0 {
-				t.addClass(d, row, p.Probability[i*d.Classes:][:d.Classes])
-			} else {
-				t.addNumber(d, row, p.Score[i]+b.mean)
-			}
-		}
+	// Chunks are predicted side by side, and each is counted once the one before it has been.
+	chunks := slices.Collect(slices.Chunk(d.Rows, chunk))
+	counted := make([]sync.WaitGroup, len(chunks))
+	for k := range counted {
+		counted[k].Add(1)
 	}
+	parallel.NewPool(max(b.Threads, 1)).Each(len(chunks), func(k int) {
+		defer counted[k].Done()
+		p := m.Predict(unlabelled.View(chunks[k]))
+		if k > 0 {
+			counted[k-1].Wait()
+		}
+		t.addAll(d.View(chunks[k]), p)
+	})
 	return t.figures(d.Len())
 }
 
@@ -105,14 +113,24 @@ type tally struct {
 	confusion              [][]int
 }
 
-func (t *tally) addClass(d model.Dataset, row int32, chances []float32) {
+func (t *tally) addAll(d model.Dataset, p model.Prediction) {
+	for i, row := range d.Rows {
+		if d.Classes > 0 {
+			t.addClass(&d, row, p.Probability[i*d.Classes:][:d.Classes])
+		} else {
+			t.addNumber(&d, row, p.Score[i]+t.mean)
+		}
+	}
+}
+
+func (t *tally) addClass(d *model.Dataset, row int32, chances []float32) {
 	surprise := func(chance float32) float64 { return -math.Log(max(float64(chance), leastChance)) }
 	class, predicted := int(d.Class[row]), max(slices.Index(chances, slices.Max(chances)), 0)
 	t.confusion[class][predicted]++
 	t.add(d, row, surprise(chances[class]), surprise(t.shares[class]), class == predicted)
 }
 
-func (t *tally) addNumber(d model.Dataset, row int32, forecast float32) {
+func (t *tally) addNumber(d *model.Dataset, row int32, forecast float32) {
 	y := d.Outcome[row]
 	if y > t.zero {
 		t.ups++
@@ -121,7 +139,7 @@ func (t *tally) addNumber(d model.Dataset, row int32, forecast float32) {
 	t.add(d, row, miss*miss, baseMiss*baseMiss, forecast > t.zero == (y > t.zero))
 }
 
-func (t *tally) add(d model.Dataset, row int32, loss, baseLoss float64, right bool) {
+func (t *tally) add(d *model.Dataset, row int32, loss, baseLoss float64, right bool) {
 	if d.Bar[row] != t.bar {
 		t.bar, t.saved = d.Bar[row], append(t.saved, 0)
 	}

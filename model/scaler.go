@@ -122,10 +122,24 @@ func (s Scaler) Apply(dst, row []float32) {
 	}
 }
 
+// countBelow is a binary search without the branches, which no processor could foresee.
+func countBelow(sorted []float32, x float32) (count int) {
+	for n := len(sorted); n > 0; n /= 2 {
+		less := 0
+		if sorted[count+n/2] < x {
+			less = 1
+		}
+		count += -less & (n - n/2)
+	}
+	return count
+}
+
 // place returns where x falls among the knots, from 0 to 1. Ties share their mean place.
 func place(knots []float32, x float32) float32 {
-	below, _ := slices.BinarySearch(knots, x)
-	upTo := below + sort.Search(len(knots)-below, func(i int) bool { return knots[below+i] > x })
+	below, upTo := countBelow(knots, x), 0
+	if below < len(knots) && !(knots[below] > x) {
+		upTo = below + sort.Search(len(knots)-below, func(i int) bool { return knots[below+i] > x })
+	}
 	last := float32(len(knots) - 1)
 	switch {
 	case upTo > below:

@@ -85,7 +85,7 @@ func (l *learned) fitFolds(ctx context.Context, on *stage, trained model.Dataset
 		k := len(l.folds) - 1 - i // the longest first, so that threads finish together
 		if ready != nil {
 			fits[k] = fitOn(trainingRows(trained, l.folds[k]), ready[k])
-		} else if fits[k], err = l.fit(ctx, on.frame, trained, l.folds[k], k); err != nil {
+		} else if fits[k], err = l.fit(ctx, on.frame, trained, l.folds[k], k, on.threads/len(l.folds)); err != nil {
 			return err
 		}
 		use(k, fits[k])
@@ -102,9 +102,9 @@ func (l *learned) blank(d model.Dataset, unit []float64) *forecast {
 	return fc
 }
 
-func (l *learned) fit(ctx context.Context, f *market.Frame, d model.Dataset, fold split.Fold, index int) (fit, error) {
+func (l *learned) fit(ctx context.Context, f *market.Frame, d model.Dataset, fold split.Fold, index, threads int) (fit, error) {
 	d = trainingRows(d, fold)
-	m, err := l.fitter().Fit(ctx, d, foldSeed(l.study, index))
+	m, err := l.fitter(threads).Fit(ctx, d, foldSeed(l.study, index))
 	if err != nil {
 		return fit{}, fmt.Errorf("fitting %s for the window from %s: %w", l.study.Model.Kind, f.When(fold.Test[0].From), err)
 	}

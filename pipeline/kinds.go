@@ -135,3 +135,16 @@ func (k kind) isRule() bool { return k.expression != nil }
 func kindOf(name string) (kind, error) {
 	return kinds[name], setting.OneOf("model.kind", name, slices.Sorted(maps.Keys(kinds))...)
 }
+
+// onThreads returns the learner with so many threads for each fit, if it can use them. No result changes.
+func onThreads(learner model.Learner, threads int) model.Learner {
+	switch one := learner.(type) {
+	case net.Learner:
+		one.Threads = threads
+		return one
+	case tree.Learner:
+		one.Threads = threads
+		return one
+	}
+	return learner
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/assay/assay/diagnose"
+	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/model"
 	"github.com/assay/assay/model/net"
 	"github.com/assay/assay/model/tree"
@@ -29,6 +30,7 @@ type lesson struct {
 	warnings          []string
 	when              func(bar int) string
 	save              func(fit) *SavedModel
+	threads           int
 
 	// These are set if there are prices.
 	closes  []float64
@@ -66,7 +68,9 @@ func (l *lesson) divide(d model.Dataset, scored []int32, fold split.Fold) error 
 }
 
 func (l *lesson) base() diagnose.Base {
-	return diagnose.NewBase(l.train, l.zero, l.study.Label.Horizon)
+	base := diagnose.NewBase(l.train, l.zero, l.study.Label.Horizon)
+	base.Threads = l.threads
+	return base
 }
 
 // An attempt is what came of a lesson.
@@ -81,17 +85,16 @@ type attempt struct {
 func (l *lesson) fit(ctx context.Context, w Watch, stage string) (*attempt, error) {
 	s, base, a := l.study.Model, l.base(), &attempt{}
 	a.Learning = result.Learning{Kind: s.Kind, Inputs: l.train.Features, Layers: []result.Layer{}, Epochs: []result.Epoch{}, Dead: result.Undefined()}
-	learner := l.kind.learner(l.study)
+	learner := onThreads(l.kind.learner(l.study), w.Threads)
 	w.Progress(stage, 0, 1)
 	switch one := learner.(type) {
 	case net.Learner:
-		one.Threads, one.Observer = w.Threads, l.observer(w, stage, base, &a.Learning)
+		one.Observer = l.observer(w, stage, base, &a.Learning)
 		if learner = one; s.Patience > 0 {
 			a.Watched = s.Validation
 		}
 	case tree.Learner:
-		one.Threads = w.Threads
-		if learner = one; s.TreePatience > 0 {
+		if s.TreePatience > 0 {
 			a.Watched = s.Validation
 		}
 	}
@@ -153,14 +156,18 @@ func (l *lesson) furthest() string {
 // tells nothing of them before the try has been counted.
 func (l *lesson) observer(w Watch, stage string, base diagnose.Base, c *result.Learning) func(net.Epoch) {
 	s, meter, done := l.study.Model, w.Meter(), 0
+	beside := base // the one thread that trades
+	if l.returns != nil {
+		beside.Threads--
+	}
 	return func(e net.Epoch) {
 		if l.classes == nil {
 			e.Loss *= 2 // the optimiser's is half the squared error
 		}
 		if e.Member == 1 {
 			m, epoch := e.Model(), result.Epoch{Number: e.Number, BatchLoss: result.Number(e.Loss), Training: meter()}
-			validation := base.Measure(m, l.validation)
-			_, epoch.ValidationSharpe = l.trade(m)
+			var validation result.Figures
+			parallel.NewPool(w.Threads).Do(func() { _, epoch.ValidationSharpe = l.trade(m) }, func() { validation = beside.Measure(m, l.validation) })
 			epoch.ValidationLoss, epoch.ValidationAccuracy, epoch.Validation = validation.Loss, validation.Accuracy, meter()
 			training := base.Measure(m, l.train)
 			epoch.TrainingLoss, epoch.TrainingAccuracy = training.Loss, training.Accuracy

@@ -15,7 +15,7 @@ func (p *Plan) paths(ctx context.Context, on *stage, t *trial, l *learned) (trad
 	scored, trained, unit := on.labelled(l)
 	fits := make([]fit, len(folds))
 	err = on.each(ctx, len(folds), func(k int) (err error) {
-		fits[k], err = l.fit(ctx, on.frame, trained, folds[k], k)
+		fits[k], err = l.fit(ctx, on.frame, trained, folds[k], k, 1)
 		return err
 	})
 	if err != nil {

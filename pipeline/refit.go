@@ -76,7 +76,7 @@ func (r Refits) Fit(ctx context.Context, s study.Study, f *market.Frame, threads
 	chosen := pick{trial: p.subject.trials[0]}
 	if len(p.subject.trials) == 1 {
 		_, trained, _ := on.labelled(c.all[0])
-		chosen.fit, err = c.all[0].fit(ctx, p.Frame, trained, c.all[0].folds[last], last)
+		chosen.fit, err = c.all[0].fit(ctx, p.Frame, trained, c.all[0].folds[last], last, on.threads)
 	} else {
 		var picked *picks
 		if picked, err = p.walk(ctx, on, p.subject, nil); err == nil {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/assay/assay/diagnose"
 	"github.com/assay/assay/model"
-	"github.com/assay/assay/model/tree"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/study"
 )
@@ -70,11 +69,7 @@ func (l *lesson) rehearse(ctx context.Context, s study.Study) result.Number {
 func (l *lesson) baselines(ctx context.Context, w Watch) (all []result.Scored, models []model.Model, err error) {
 	l = l.filled()
 	for _, s := range l.rivals(ctx) {
-		name, learner := s.Model.Kind, kinds[s.Model.Kind].learner(s)
-		if one, ok := learner.(tree.Learner); ok {
-			one.Threads = w.Threads
-			learner = one
-		}
+		name, learner := s.Model.Kind, onThreads(kinds[s.Model.Kind].learner(s), w.Threads)
 		w.Progress("Fitting "+name, 0, 1)
 		m, err := learner.Fit(ctx, l.train, foldSeed(s, 0))
 		if err != nil {

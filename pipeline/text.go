@@ -29,11 +29,14 @@ func (l *learned) readerFor(f *market.Frame) *text.Learner {
 }
 
 // fitter returns the whole of what is fitted in a fold.
-func (l *learned) fitter() model.Learner {
-	if l.reader != nil {
-		return l.reader
+func (l *learned) fitter(threads int) model.Learner {
+	learner := onThreads(l.learner, threads)
+	if l.reader == nil {
+		return learner
 	}
-	return l.learner
+	reader := *l.reader
+	reader.Inner = learner
+	return reader
 }
 
 // inputs returns the number of features that the source's model takes.

@@ -46,8 +46,15 @@ func (w Watch) train(ctx context.Context, n int, lessonOf func(int) (*lesson, er
 		chosen   int
 		diverged error
 	)
-	for i := range n {
+	lessonOn := func(i int) (*lesson, error) {
 		l, err := lessonOf(i)
+		if err == nil {
+			l.threads = w.Threads
+		}
+		return l, err
+	}
+	for i := range n {
+		l, err := lessonOn(i)
 		if err != nil {
 			return nil, err
 		}
@@ -73,7 +80,7 @@ func (w Watch) train(ctx context.Context, n int, lessonOf func(int) (*lesson, er
 	if n == 1 {
 		t.Search = nil
 	}
-	l, err := lessonOf(chosen) // made again, so that only one trial's rows are ever held
+	l, err := lessonOn(chosen) // made again, so that only one trial's rows are ever held
 	if err != nil {
 		return nil, err
 	}

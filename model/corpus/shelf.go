@@ -18,11 +18,12 @@ type span struct{ from, to int32 }
 
 // Shelf numbers some entries, group after group and in time order within each. A nil one is empty.
 type Shelf struct {
-	ByTime []int32 // the entries, oldest first
-	Bars   []int32 // when each was first known
+	Bars []int32 // when each entry was first known
 
-	fresh [][2]span // for each cell, what is new since the one before: about all symbols, and about its own
-	first []int32   // for each cell, its symbol's first
+	byTime []int32   // the entries, oldest first
+	age    []int32   // the place of each among those
+	fresh  [][2]span // for each cell, what is new since the one before: about all symbols, and about its own
+	first  []int32   // for each cell, its symbol's first
 }
 
 // shelve takes entries in time order, and returns their shelf and them in its order.
@@ -38,13 +39,14 @@ func shelve[T any](f *market.Frame, places []place, entries []T) (*Shelf, []T) {
 		starts[group+1] += starts[group]
 	}
 	s := &Shelf{
-		ByTime: make([]int32, len(entries)), Bars: make([]int32, len(entries)),
+		byTime: make([]int32, len(entries)), age: make([]int32, len(entries)), Bars: make([]int32, len(entries)),
 		fresh: make([][2]span, f.Cells()), first: make([]int32, f.Cells()),
 	}
 	next, shelved := slices.Clone(starts), make([]T, len(entries))
 	for i, p := range places {
 		at := next[p.group]
-		s.ByTime[i], s.Bars[at], shelved[at], next[p.group] = at, p.bar, entries[i], at+1
+		s.byTime[i], s.age[at] = at, int32(i)
+		s.Bars[at], shelved[at], next[p.group] = p.bar, entries[i], at+1
 	}
 	for symbol := range f.Symbols {
 		first, end := f.Span(symbol)
@@ -99,22 +101,45 @@ func (p Page) Entries() iter.Seq[int32] {
 	}
 }
 
-// ReadBy returns the entries on the page of any of the cells, oldest first.
-func (s *Shelf) ReadBy(cells []int32, window int) []int32 {
-	if s == nil {
-		return nil
-	}
-	read, count := make([]bool, s.Len()), 0
+// Period is all the entries of a stretch of time. Work on a fold keeps to its
+// period, and so costs nothing for the rest of a long history.
+type Period struct {
+	Entries []int32 // oldest first
+
+	age    []int32
+	oldest int32
+}
+
+// Place returns where one of the period's entries is among them.
+func (p Period) Place(entry int32) int { return int(p.age[entry] - p.oldest) }
+
+// PeriodOf returns the shortest period that holds the pages of the cells.
+func (s *Shelf) PeriodOf(cells []int32, window int) Period {
+	oldest, end := int32(s.Len()), int32(0)
 	for _, cell := range cells {
-		for entry := range s.Page(cell, window).Entries() {
-			if !read[entry] {
-				read[entry], count = true, count+1
+		for _, span := range s.Page(cell, window) {
+			if span.from < span.to {
+				oldest, end = min(oldest, s.age[span.from]), max(end, s.age[span.to-1]+1)
 			}
 		}
 	}
-	entries := make([]int32, 0, count)
-	for _, entry := range s.ByTime {
-		if read[entry] {
+	if end == 0 {
+		return Period{}
+	}
+	return Period{s.byTime[oldest:end], s.age, oldest}
+}
+
+// ReadBy returns the entries on the page of any of the cells, oldest first.
+func (s *Shelf) ReadBy(cells []int32, window int) []int32 {
+	period := s.PeriodOf(cells, window)
+	read, entries := make([]bool, len(period.Entries)), make([]int32, 0, len(period.Entries))
+	for _, cell := range cells {
+		for entry := range s.Page(cell, window).Entries() {
+			read[period.Place(entry)] = true
+		}
+	}
+	for i, entry := range period.Entries {
+		if read[i] {
 			entries = append(entries, entry)
 		}
 	}

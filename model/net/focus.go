@@ -33,13 +33,13 @@ type Focus struct {
 // focusOn weighs each feature by the chance that it foretells the outcome,
 // alone or times another. A fit on few rows is mostly noise, yet makes the
 // boldest forecasts, so it is doubted unless its evidence is beyond luck.
-func focusOn(train model.Dataset, meanOutcome float32) Focus {
+func focusOn(train model.Dataset, standard model.Scaler, meanOutcome float32) Focus {
 	n := len(train.Features)
 	if n > widestFocus {
 		return Focus{}
 	}
 	odds, best := make([]float64, n), 0.0
-	scores := termScores(train, meanOutcome)
+	scores := termScores(train, standard, meanOutcome)
 	for j := range n {
 		for k, score := range scores[:j+2] {
 			best = max(best, score)
@@ -78,8 +78,8 @@ func inputWeights(odds []float64) []float32 {
 // features up to itself, and then the feature alone. Overlapping labels and
 // symbols that move together are not independent, so the variance is taken
 // over blocks of bars, each twice as long as a label.
-func termScores(d model.Dataset, meanOutcome float32) []float64 {
-	n, scaler := len(d.Features), model.FitScaler(model.ZScore, d)
+func termScores(d model.Dataset, standard model.Scaler, meanOutcome float32) []float64 {
+	n := len(d.Features)
 	terms := n * (n + 3) / 2
 	block, sums, squares := make([]float32, terms), make([]float64, terms), make([]float64, terms)
 	x := make([]float32, n)
@@ -96,7 +96,7 @@ func termScores(d model.Dataset, meanOutcome float32) []float64 {
 			closeBlock()
 			end = bar + 2*(d.Known[row]-bar)
 		}
-		scaler.Apply(x, d.Row(row))
+		standard.Apply(x, d.Row(row))
 		addTerms(block, x, (d.Outcome[row]-meanOutcome)*float32(d.WeightOf(row)))
 	}
 	closeBlock()

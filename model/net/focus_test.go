@@ -15,7 +15,7 @@ func TestTermScoresByHand(t *testing.T) {
 		Features: []string{"x"}, Rows: []int32{0, 1, 2, 3, 4, 5}, Bar: []int32{0, 1, 2, 3, 4, 5}, Known: []int32{1, 2, 3, 4, 5, 6},
 		Matrix: []float32{1, -1, 1, -1, 1, -1}, Outcome: []float32{2, -1, 0, -1, 1, 3},
 	}
-	scores := termScores(d, 0)
+	scores := termScores(d, model.FitScaler(model.ZScore, d), 0)
 	near.Equal(t, "the square", scores[0], 16.0/18, 1e-9)
 	near.Equal(t, "the feature", scores[1], 4.0/14, 1e-9)
 }
@@ -29,7 +29,7 @@ func TestFocusFindsWeakFeaturesAndPairs(t *testing.T) {
 		"pair": {func(x []float32) float32 { return x[1] * x[4] / 8 }, []int{1, 4}},
 		"both": {func(x []float32) float32 { return x[0]/2 + x[2]*x[5]/8 }, []int{0, 2, 5}},
 	} {
-		f, squares := focusOn(generated(4000, 8, 0, c.signal), 0), 0.0
+		f, squares := focused(generated(4000, 8, 0, c.signal)), 0.0
 		for j, w := range f.Inputs {
 			if squares += float64(w * w); w > 1 != slices.Contains(c.causes, j) {
 				t.Errorf("%s: the weights are %v", name, f.Inputs)
@@ -40,10 +40,10 @@ func TestFocusFindsWeakFeaturesAndPairs(t *testing.T) {
 }
 
 func TestFewRowsAreDoubtedUnlessTheirEvidenceIsStrong(t *testing.T) {
-	near.Equal(t, "1,000 rows of noise", float64(focusOn(generated(1000, 3, 0, noise), 0).Doubt), 0.5, 1e-6)
-	near.Equal(t, "5,000 rows of noise", float64(focusOn(generated(5000, 3, 0, noise), 0).Doubt), 0.0, 0)
+	near.Equal(t, "1,000 rows of noise", float64(focused(generated(1000, 3, 0, noise)).Doubt), 0.5, 1e-6)
+	near.Equal(t, "5,000 rows of noise", float64(focused(generated(5000, 3, 0, noise)).Doubt), 0.0, 0)
 	plain := generated(1000, 3, 0, func(x []float32) float32 { return x[0] })
-	if doubt := focusOn(plain, 0).Doubt; !(doubt < 0.1) {
+	if doubt := focused(plain).Doubt; !(doubt < 0.1) {
 		t.Errorf("a plain signal is doubted by %v", doubt)
 	}
 	m := fit(t, defaults, plain)
@@ -54,7 +54,9 @@ func TestFewRowsAreDoubtedUnlessTheirEvidenceIsStrong(t *testing.T) {
 }
 
 func TestWideInputsAreNotWeighed(t *testing.T) {
-	if f := focusOn(generated(50, widestFocus+1, 0, noise), 0); f.Inputs != nil || f.Doubt != 0 {
+	if f := focused(generated(50, widestFocus+1, 0, noise)); f.Inputs != nil || f.Doubt != 0 {
 		t.Errorf("got %+v", f)
 	}
 }
+
+func focused(d model.Dataset) Focus { return focusOn(d, model.FitScaler(model.ZScore, d), 0) }

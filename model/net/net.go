@@ -63,7 +63,7 @@ func (l Learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (mod
 	}
 	m.Scaler, m.Scorer = model.FitScaler(l.Scale, train), model.FitScorer(train)
 	if l.Settings.Focuses() && m.Spec.Rows() == 1 && len(m.Names) == 0 { // a focus sees neither earlier bars nor names
-		m.Focus = focusOn(train, m.Scorer.Mean)
+		m.Focus = focusOn(train, l.standardiser(m, train), m.Scorer.Mean)
 	}
 
 	options := l.options(train.Classes)
@@ -91,6 +91,14 @@ func (l Learner) Fit(ctx context.Context, train model.Dataset, seed uint64) (mod
 		m.Weights, m.Curves = append(m.Weights, m.withUnseen(f.Weights)), append(m.Curves, curveOf(histories[member]))
 	}
 	return m, nil
+}
+
+// standardiser returns the rows' z-scores: the model's own, if those are what it reads.
+func (l Learner) standardiser(m *Model, train model.Dataset) model.Scaler {
+	if l.Scale == model.ZScore {
+		return m.Scaler
+	}
+	return model.FitScaler(model.ZScore, train)
 }
 
 // trainable returns the rows that end a whole window, if they can be learned from.

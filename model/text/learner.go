@@ -159,25 +159,18 @@ func (r *Reader) lessons(shelf *corpus.Shelf, d model.Dataset) []lesson {
 			sum, total = sum+d.WeightOf(row)*outcome(row), total+d.WeightOf(row)
 		}
 	}
-	all, read := make([]lesson, shelf.Len()), 0
+	period := shelf.PeriodOf(d.Rows, r.Window)
+	all := make([]lesson, len(period.Entries))
 	for _, row := range d.Rows {
 		page := shelf.Page(row, r.Window)
 		weight := float32(d.WeightOf(row)) * share(page)
 		result := weight * float32(outcome(row)-sum/total)
 		for entry := range page.Entries() {
-			if all[entry].weight == 0 {
-				read++
-			}
-			all[entry] = lesson{entry, all[entry].weight + weight, all[entry].result + result}
+			one := &all[period.Place(entry)]
+			*one = lesson{entry, one.weight + weight, one.result + result}
 		}
 	}
-	list := make([]lesson, 0, read)
-	for _, entry := range shelf.ByTime {
-		if all[entry].weight > 0 {
-			list = append(list, all[entry])
-		}
-	}
-	return list
+	return slices.DeleteFunc(all, func(one lesson) bool { return !(one.weight > 0) })
 }
 
 // share is what each entry of a page counts for: so much that noise adds up to the same on a busy day as on a quiet one.

@@ -122,14 +122,14 @@ func (n Network) predict(bags [][]float32) []float32 {
 	return network.Predict(n.Weights, table)
 }
 
-// addScores adds the network's score to that of each of some passages.
-func (n Network) addScores(scores []float32, c *corpus.Corpus, entries []int32) {
+// addScores adds the network's score to that of each of some of a period's passages.
+func (n Network) addScores(scores []float32, c *corpus.Corpus, period corpus.Period, entries []int32) {
 	if len(n.Terms) == 0 {
 		return
 	}
 	bags, known := n.bags(c, len(entries), func(i int) int32 { return entries[i] })
 	for i, score := range n.predict(bags) {
-		scores[entries[known[i]]] += score
+		scores[period.Place(entries[known[i]])] += score
 	}
 }
 

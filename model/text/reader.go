@@ -114,39 +114,40 @@ func (r *Reader) write(wide model.Dataset, rows []int32, from, to int) {
 		return
 	}
 	// pool sums each row's page into some of its features. The first is a score, and so takes the row's side.
-	pool := func(shelf *corpus.Shelf, column, width int, values []float32) {
+	pool := func(shelf *corpus.Shelf, period corpus.Period, column, width int, values []float32) {
 		for _, row := range rows {
 			page, features := shelf.Page(row, r.Window), wide.Row(row)
 			each := share(page)
 			for entry := range page.Entries() {
-				corpus.AddScaled(features[column:][:width], each, values[int(entry)*width:])
+				corpus.AddScaled(features[column:][:width], each, values[period.Place(entry)*width:])
 			}
 			features[column] *= r.side(features[:own]) / float32(to-from)
 		}
 	}
 	if r.Networks != nil && c.Passages != nil {
-		scores, entries := make([]float32, c.Passages.Len()), c.Passages.ReadBy(rows, r.Window)
+		period := c.Passages.PeriodOf(rows, r.Window)
+		scores, entries := make([]float32, len(period.Entries)), c.Passages.ReadBy(rows, r.Window)
 		for _, n := range r.Networks[from:to] {
-			n.addScores(scores, c, entries)
+			n.addScores(scores, c, period, entries)
 		}
-		pool(c.Passages, own, 1, scores)
+		pool(c.Passages, period, own, 1, scores)
 	}
 	if r.Reduction != nil && c.Vectors != nil {
-		width := 1 + len(r.Reduction.Axes)
-		pool(c.Vectors, len(wide.Features)-width, width, r.coordinates(c, c.Vectors.ReadBy(rows, r.Window), r.Directions[from:to]))
+		width, period := 1+len(r.Reduction.Axes), c.Vectors.PeriodOf(rows, r.Window)
+		pool(c.Vectors, period, len(wide.Features)-width, width, r.coordinates(c, period, c.Vectors.ReadBy(rows, r.Window), r.Directions[from:to]))
 	}
 }
 
-// coordinates returns, for each of the corpus's vectors, room for its length along
+// coordinates returns, for each of the period's vectors, room for its length along
 // the directions' sum and then along each axis. Only some entries are filled in.
-func (r *Reader) coordinates(c *corpus.Corpus, entries []int32, directions [][]float32) []float32 {
+func (r *Reader) coordinates(c *corpus.Corpus, period corpus.Period, entries []int32, directions [][]float32) []float32 {
 	sum, width := make([]float32, len(r.Reduction.Mean)), 1+len(r.Reduction.Axes)
 	for _, d := range directions {
 		corpus.AddScaled(sum, 1, d)
 	}
-	values, origin := make([]float32, c.Vectors.Len()*width), corpus.Dot(r.Reduction.Mean, sum)
+	values, origin := make([]float32, len(period.Entries)*width), corpus.Dot(r.Reduction.Mean, sum)
 	for _, entry := range entries {
-		own := values[int(entry)*width:]
+		own := values[period.Place(entry)*width:]
 		own[0] = corpus.Dot(c.Vector(entry), sum) - origin
 		r.Reduction.Project(own[1:], c, entry)
 	}
