@@ -6,7 +6,7 @@ import (
 	"os"
 	"sort"
 	"time"
-	_ "time/tzdata"
+	_ "time/tzdata" // the close must not depend on what the machine has installed
 
 	"github.com/assay/assay/internal/phrase"
 	"github.com/assay/assay/market"
