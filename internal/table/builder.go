@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/assay/assay/internal/parallel"
 )
 
 // A builder turns rows into a [Table]. Several can fill parts of one at once.
@@ -13,8 +11,9 @@ type builder struct {
 	layout   *layout
 	columns  []collector
 	rows     int
-	room     int // the rows that absorbing has reserved
+	room     int // the rows that the columns have grown to hold
 	mostRows int // that there is memory for
+	copied   int // cells that were copied on their way in, since garbage was last collected
 	jumps    []jump
 	remarks  []remark
 	short    Cells // rows with too few fields
@@ -59,6 +58,7 @@ func (b *builder) add(fields []string, line int) error {
 			c.add(field)
 		}
 	}
+	b.copied += len(fields)
 	b.endRows(1, line)
 	return nil
 }
@@ -92,31 +92,6 @@ func (b *builder) endRows(count, line int) {
 		b.jumps = append(b.jumps, jump{b.rows, line})
 	}
 	b.rows += count
-}
-
-// absorb moves a later part's rows onto b, which expects about total in all.
-func (b *builder) absorb(part *builder, total int) error {
-	if err := b.checkRows(b.rows + part.rows); err != nil {
-		return err
-	}
-	if rows := b.rows + part.rows; rows > b.room {
-		b.room = max(min(total, b.mostRows), rows, b.rows+b.rows/4)
-		parallel.Each(len(b.columns), func(i int) { b.columns[i].reserve(b.room) })
-	}
-	for i := range b.columns {
-		b.columns[i].absorb(&part.columns[i])
-	}
-	for _, j := range part.jumps {
-		b.jumps = append(b.jumps, jump{b.rows + j.row, j.line})
-	}
-	for _, r := range part.remarks {
-		r.row += b.rows
-		b.remarks = append(b.remarks, r)
-	}
-	b.short.include(part.short, b.rows)
-	b.rows += part.rows
-	part.rows, part.jumps, part.remarks, part.short = 0, part.jumps[:0], part.remarks[:0], Cells{}
-	return nil
 }
 
 // finish settles the form of each column and returns the table.

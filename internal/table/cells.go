@@ -2,7 +2,6 @@ package table
 
 import (
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -17,7 +16,6 @@ type collector struct {
 	firstEither    string
 
 	loose      []looseDate // shorter than the column if the last dates need none
-	timed      bool        // some time is not a midnight
 	unzoned    bool        // some time of day names no zone
 	lastText   []byte      // a panel repeats each date for every symbol
 	lastMoment moment
@@ -113,8 +111,10 @@ func (c *collector) addMoment(m moment) {
 	if m.offset != 0 {
 		c.Offsets = append(padded(c.Offsets, c.rows), m.offset)
 	}
-	if c.Zoned = c.Zoned || m.zoned; m.wall%day != 0 && m.wall != NoTime {
-		c.timed, c.unzoned = true, c.unzoned || !m.zoned
+	if m.zoned {
+		c.Zoned = true
+	} else if m.wall != NoTime && m.wall%day != 0 {
+		c.unzoned = true
 	}
 	c.Times = append(c.Times, m.wall)
 	c.rows++
@@ -165,70 +165,6 @@ func (c *collector) truncate(rows int) {
 			*cells = Cells{}
 		}
 	}
-}
-
-// absorb moves the rows of a later part of the same column onto c.
-func (c *collector) absorb(part *collector) {
-	c.Numbers, c.Times = append(c.Numbers, part.Numbers...), append(c.Times, part.Times...)
-	c.absorbWords(part)
-	if len(part.Offsets) > 0 {
-		c.Offsets = append(padded(c.Offsets, c.rows), part.Offsets...)
-	}
-	if len(part.loose) > 0 {
-		c.loose = append(padded(c.loose, c.rows), part.loose...)
-	}
-	for _, r := range part.points {
-		c.points.add(c.rows+r[0], c.rows+r[1])
-	}
-	for _, r := range part.commas {
-		c.commas.add(c.rows+r[0], c.rows+r[1])
-	}
-	if c.firstEither == "" {
-		c.firstEither = part.firstEither
-	}
-	c.Unread.include(part.Unread, c.rows)
-	c.Unknown.include(part.Unknown, c.rows)
-	c.style, c.Zoned, c.unzoned = c.style|part.style, c.Zoned || part.Zoned, c.unzoned || part.unzoned
-	c.timed, c.rows = c.timed || part.timed, c.rows+part.rows
-
-	part.truncate(0)
-	part.points, part.commas, part.firstEither = part.points[:0], part.commas[:0], ""
-}
-
-func (c *collector) absorbWords(part *collector) {
-	recoded := slices.Repeat([]int32{-1}, len(part.Words))
-	for i, code := range part.Codes {
-		if recoded[code] < 0 {
-			recoded[code] = c.code(part.Words[code])
-		}
-		part.Codes[i] = recoded[code]
-	}
-	c.Codes = append(c.Codes, part.Codes...)
-	// A part keeps its words for the next block, unless they seldom repeat.
-	if len(part.Words) > 4*len(part.Codes) {
-		part.Words, part.codeOf = nil, nil
-	}
-}
-
-// reserve makes room for so many rows in all.
-func (c *collector) reserve(rows int) {
-	switch {
-	case c.skipped:
-	case c.Kind == Number:
-		c.Numbers = roomy(c.Numbers, rows)
-	case c.Kind == Text:
-		c.Codes = roomy(c.Codes, rows)
-	default:
-		c.Times = roomy(c.Times, rows)
-	}
-}
-
-// roomy is slices.Grow, but leaves the new memory untouched, so that it costs nothing until it is used.
-func roomy[T any](s []T, length int) []T {
-	if length <= cap(s) {
-		return s
-	}
-	return append(make([]T, 0, length), s...)
 }
 
 func padded[T any](s []T, length int) []T { return append(s, make([]T, length-len(s))...) }

@@ -105,7 +105,7 @@ func (c *collector) settle(o Options) {
 
 func (c *collector) settleDates(asked string) {
 	c.Form = "dates"
-	if c.timed && c.HasClock() { // unless it was in a row that was dropped
+	if (c.Zoned || c.unzoned) && c.HasClock() {
 		c.Form = "dates and times"
 	}
 	if !slices.ContainsFunc(c.loose, looseDate.isSet) {

@@ -10,7 +10,7 @@ func (b *builder) addTyped(cells []any) error {
 	for i, cell := range cells {
 		b.columns[i].addTyped(cell)
 	}
-	b.rows++
+	b.rows, b.copied = b.rows+1, b.copied+len(cells)
 	return b.checkRows(b.rows)
 }
 
@@ -77,6 +77,9 @@ func readRecords(next func() (*record, error), o Options, layoutOf func(top []re
 			r, top = &top[0], top[1:]
 		} else if r, err = next(); r == nil {
 			break
+		}
+		if b.rows == b.room {
+			b.grow(16 + b.rows + b.rows/4)
 		}
 		if err = b.add(r.fields, r.line); err != nil {
 			break
