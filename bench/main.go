@@ -7,6 +7,10 @@
 //
 //	go run ./bench calibration [ROW...] [--markets N] [--first N] [--set KEY=VALUE]
 //
+// how long each command takes on inputs of three sizes, which it generates:
+//
+//	go run ./bench commands [ROW...] [--seed N] [--assay PATH]
+//
 // and what a cluster costs and gains, which needs Temporal's command-line program:
 //
 //	go run ./bench cluster [--temporal PATH] [--repeats N] [--set KEY=VALUE]
@@ -26,6 +30,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/assay/assay/bench/calibration"
+	"github.com/assay/assay/bench/commands"
 	"github.com/assay/assay/internal/usage"
 	"github.com/assay/assay/nn"
 )
@@ -71,6 +76,9 @@ func run(args []string) error {
 	if len(args) > 0 && args[0] == "calibration" {
 		return calibration.Command(context.Background(), args[1:], os.Stdout)
 	}
+	if len(args) > 0 && args[0] == "commands" {
+		return commands.Command(context.Background(), args[1:], os.Stdout)
+	}
 	if len(args) > 0 && args[0] == "cluster" {
 		return clusterCommand(context.Background(), args[1:])
 	}
@@ -87,7 +95,7 @@ func run(args []string) error {
 	name := flags.Arg(0)
 	prepare := workloads[name]
 	if prepare == nil || *threads < 1 {
-		return fmt.Errorf("usage: bench %s [--data DIR] [--threads N], bench calibration or bench cluster", strings.Join(slices.Sorted(maps.Keys(workloads)), "|"))
+		return fmt.Errorf("usage: bench %s [--data DIR] [--threads N], bench commands, bench calibration or bench cluster", strings.Join(slices.Sorted(maps.Keys(workloads)), "|"))
 	}
 	runtime.GOMAXPROCS(*threads)
 	in, err := openInputs(*data, name)
