@@ -14,6 +14,9 @@
 //   - [StartPaper], [ReplayPaper] and [RetrainPaper] look after paper accounts, which package live steps.
 //   - [Trials] and [Recall] read the ledger.
 //   - [Hedge] and [Surface] learn to hedge and price options.
+//
+// The package leaves the garbage collector alone, and Go's lets the heap grow to
+// twice what is in use. For a study that nearly fills the memory, set GOMEMLIMIT.
 package assay
 
 import (

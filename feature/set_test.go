@@ -171,3 +171,19 @@ func TestDocsListEveryFunctionAndPreset(t *testing.T) {
 		t.Errorf("%s is out of date; run `go test ./feature -run TestDocs -update`", path)
 	}
 }
+
+func TestThreadsChangeNoValue(t *testing.T) {
+	f := walk(70, 1000) // enough cells to be shared out
+	s := compile(t, f, "compact", "rank(ret(5))", "sma(demean(ret(1), ret(2) > 0), 3)")
+	same := func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }
+	if !slices.EqualFunc(s.Matrix(f), s.On(3).Matrix(f), same) {
+		t.Error("three threads gave other values than one")
+	}
+}
+
+func TestVolatilityStartsAfterItsWindow(t *testing.T) {
+	first := slices.IndexFunc(Volatility(walk(1, 50)), func(v float64) bool { return v > 0 })
+	if first != 20 || VolatilityWindow() != first {
+		t.Errorf("the first is on bar %d, and the window is %d; want 20", first, VolatilityWindow())
+	}
+}

@@ -20,8 +20,9 @@ func (c *contenders) baselines(trials []study.Trial, subject string) (list []con
 	var ridges []study.Trial
 	seen := map[string]bool{}
 	for _, t := range trials {
-		if t.Study = learnedBy(Ridge, t.Study); !seen[t.Study.Fingerprint()] {
-			seen[t.Study.Fingerprint()], ridges = true, append(ridges, t)
+		t.Study = learnedBy(Ridge, t.Study)
+		if key := t.Study.Fingerprint(); !seen[key] {
+			seen[key], ridges = true, append(ridges, t)
 		}
 	}
 	// Features that a search overrules could move the test dates, so the rest follow the first trial.

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/assay/assay/hedge"
 	"github.com/assay/assay/internal/setting"
@@ -100,7 +101,7 @@ func (s *Study) unknownKey(key string) error {
 // added to a later version leaves the fingerprints of older studies alone.
 func (s Study) changes() string {
 	var text strings.Builder
-	defaults := Default().Keys()
+	defaults := defaultKeys()
 	for i, key := range s.Keys() {
 		if key.Value != defaults[i].Value {
 			fmt.Fprintf(&text, "%s=%s\n", key.Name, strings.ReplaceAll(key.Value, " ", ""))
@@ -109,3 +110,6 @@ func (s Study) changes() string {
 	search, _ := json.Marshal(s.Search.table()) // a search that cannot be encoded fails Validate
 	return text.String() + string(search)
 }
+
+// defaultKeys is kept, since a search takes the fingerprint of every trial.
+var defaultKeys = sync.OnceValue(func() []Key { return Default().Keys() })
