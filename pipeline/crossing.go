@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay/assay/internal/cross"
 	"github.com/assay/assay/model"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/stats"
 	"github.com/assay/assay/study"
-	"github.com/assay/assay/trade/cross"
 )
 
 // cross prices a model's forecasts on the validation rows, at each delay.

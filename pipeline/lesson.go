@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/assay/assay/diagnose"
+	"github.com/assay/assay/internal/diagnose"
 	"github.com/assay/assay/internal/parallel"
 	"github.com/assay/assay/model"
 	"github.com/assay/assay/model/net"

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/assay/assay/diagnose"
+	"github.com/assay/assay/internal/diagnose"
 	"github.com/assay/assay/model"
 	"github.com/assay/assay/result"
 	"github.com/assay/assay/study"

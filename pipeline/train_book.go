@@ -8,8 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/assay/assay/diagnose"
 	"github.com/assay/assay/feature/ladder"
+	"github.com/assay/assay/internal/diagnose"
 	"github.com/assay/assay/internal/memory"
 	"github.com/assay/assay/label"
 	"github.com/assay/assay/market/book"

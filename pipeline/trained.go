@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/assay/assay/diagnose"
+	"github.com/assay/assay/internal/diagnose"
 	"github.com/assay/assay/model"
 	"github.com/assay/assay/model/net"
 	"github.com/assay/assay/nn"

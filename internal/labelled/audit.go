@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay/assay/diagnose"
+	"github.com/assay/assay/internal/diagnose"
 	"github.com/assay/assay/internal/gate"
 	"github.com/assay/assay/market/load"
 )

@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/assay/assay/diagnose"
+	"github.com/assay/assay/internal/diagnose"
 	"github.com/assay/assay/model"
 	"github.com/assay/assay/result"
 )

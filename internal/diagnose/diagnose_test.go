@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay/assay/diagnose"
+	"github.com/assay/assay/internal/diagnose"
 	"github.com/assay/assay/model"
 	"github.com/assay/assay/result"
 )

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/assay/assay/internal/cross"
 	"github.com/assay/assay/market/book"
-	"github.com/assay/assay/trade/cross"
 )
 
 func TestTradesByHand(t *testing.T) {
