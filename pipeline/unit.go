@@ -87,8 +87,8 @@ func (u Unit) run(ctx context.Context, p *Plan, stageFor func(*market.Frame) *st
 }
 
 // Share returns a function that runs one of the unit's surrogates, and how many
-// calls of it at once make the best use of so many threads. The calls help each
-// other with their folds, so that no thread idles while the last is running.
+// calls of it at once make the best use of so many threads. The earliest call
+// gets all the threads that it can use: a test may stop there, and need no later one.
 func (u Unit) Share(ctx context.Context, p *Plan, threads int) (draw func(ctx context.Context, index int) (float64, error), atOnce int) {
 	atOnce, each := p.Divide(threads)
 	fits := atOnce * each
@@ -98,13 +98,12 @@ func (u Unit) Share(ctx context.Context, p *Plan, threads int) (draw func(ctx co
 	}
 	pool := parallel.NewPool(atOnce * each)
 	pool.Leave()
-	stageFor := func(f *market.Frame) *stage { return p.stageIn(pool, f, each, fits) }
 	return func(ctx context.Context, index int) (float64, error) {
-		pool.Enter()
-		defer pool.Leave()
+		own := pool.Enter(index)
+		defer own.Leave()
 		one := u
 		one.From, one.To = index, index+1
-		statistics, err := one.run(ctx, p, stageFor)
+		statistics, err := one.run(ctx, p, func(f *market.Frame) *stage { return p.stageIn(own, f, each, fits) })
 		if err != nil {
 			return 0, err
 		}

@@ -38,25 +38,35 @@ func For(ctx context.Context, threads, n int, job func(i int) error) error {
 
 // A loop hands out jobs in order.
 type loop struct {
-	job  func(i int) error
-	errs []error
-	next atomic.Int64
+	job          func(i int) error
+	errs         []error
+	next, failed atomic.Int64 // the second is a job that failed, or else their count
 }
 
 func newLoop(ctx context.Context, n int, job func(i int) error) *loop {
-	return &loop{errs: make([]error, n), job: func(i int) error {
+	l := &loop{errs: make([]error, n), job: func(i int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		return job(i)
 	}}
+	l.failed.Store(int64(n))
+	return l
+}
+
+// step takes the next job, if there is one, and runs it unless an earlier one has failed.
+func (l *loop) step() bool {
+	i := l.next.Add(1) - 1
+	if i < l.failed.Load() {
+		if l.errs[i] = l.job(int(i)); l.errs[i] != nil {
+			l.failed.Store(i)
+		}
+	}
+	return i < int64(len(l.errs))
 }
 
 func (l *loop) work() {
-	for i := int(l.next.Add(1)) - 1; i < len(l.errs); i = int(l.next.Add(1)) - 1 {
-		if l.errs[i] = l.job(i); l.errs[i] != nil {
-			l.next.Store(int64(len(l.errs)))
-		}
+	for l.step() {
 	}
 }
 

@@ -2,67 +2,108 @@ package parallel
 
 import (
 	"context"
+	"slices"
+	"sort"
 	"sync"
+	"sync/atomic"
 )
 
 // Pool shares a fixed count of threads among loops that run at once or inside
 // each other. A thread that runs out of work joins a loop that still has some.
-type Pool struct{ busy chan struct{} }
+type Pool struct {
+	*seats
+	rank int
+}
+
+// seats are a pool's threads, and the queue for them.
+type seats struct {
+	mu        sync.Mutex
+	all, free int
+	queue     []claim // by rank, and then by arrival
+}
+
+type claim struct {
+	rank    int
+	granted chan struct{}
+}
 
 // NewPool returns a pool of so many [Threads]. The caller is on one of them.
 func NewPool(threads int) *Pool {
-	p := &Pool{make(chan struct{}, Threads(threads))}
-	p.Enter()
-	return p
+	n := Threads(threads)
+	return &Pool{seats: &seats{all: n, free: n - 1}}
 }
 
 // Threads returns the size of the pool.
-func (p *Pool) Threads() int { return cap(p.busy) }
+func (p *Pool) Threads() int { return p.all }
 
-// Enter waits for a thread.
-func (p *Pool) Enter() { p.busy <- struct{}{} }
+// Enter waits for a thread, and returns the pool as work of that rank uses it.
+// Between jobs, its loops give their threads up to those of a lower rank.
+func (p *Pool) Enter(rank int) *Pool {
+	ranked := &Pool{p.seats, rank}
+	<-ranked.ask()
+	return ranked
+}
 
 // Leave gives the caller's thread back.
-func (p *Pool) Leave() { <-p.busy }
+func (p *Pool) Leave() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.free++
+	p.serve()
+}
+
+// ask joins the queue, and returns a channel that is closed once it has a thread.
+func (p *Pool) ask() <-chan struct{} {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	c := claim{p.rank, make(chan struct{})}
+	p.queue = slices.Insert(p.queue, sort.Search(len(p.queue), func(i int) bool { return p.queue[i].rank > p.rank }), c)
+	p.serve()
+	return c.granted
+}
+
+func (s *seats) serve() {
+	if s.free > 0 && len(s.queue) > 0 {
+		close(s.queue[0].granted)
+		s.free, s.queue = s.free-1, s.queue[1:]
+	}
+}
+
+func (p *Pool) giveWay() {
+	p.mu.Lock()
+	outranked := len(p.queue) > 0 && p.queue[0].rank < p.rank
+	p.mu.Unlock()
+	if outranked {
+		back := p.ask()
+		p.Leave()
+		<-back
+	}
+}
 
 // For is [For] on the caller's thread of the pool and on any that fall free, up to most in all.
 func (p *Pool) For(ctx context.Context, most, n int, job func(i int) error) error {
 	l, done := newLoop(ctx, n, job), make(chan struct{})
-	var mu sync.Mutex
-	working := 1
-	finish := func() {
-		l.work()
-		mu.Lock()
-		defer mu.Unlock()
-		if working--; working > 0 {
-			p.Leave()
-		} else {
-			close(done) // the caller goes on with the last thread, ahead of any who wait
-		}
+	var left atomic.Int64 // jobs that have not ended, or been passed over
+	if left.Store(int64(n)); n == 0 {
+		return nil
 	}
-	join := func() bool {
-		mu.Lock()
-		defer mu.Unlock()
-		if working == 0 {
-			return false
-		}
-		working++
-		return true
-	}
-	for range min(most, p.Threads(), n) - 1 {
-		go func() {
-			select {
-			case p.busy <- struct{}{}:
-				if join() {
-					finish()
-				} else {
-					p.Leave()
-				}
-			case <-done:
+	work := func() {
+		for p.giveWay(); l.step(); p.giveWay() {
+			if left.Add(-1) == 0 {
+				close(done) // the caller goes on with this thread
+				return
 			}
+		}
+		p.Leave()
+	}
+	for range min(most, p.all, n) - 1 {
+		granted := p.ask()
+		go func() {
+			<-granted
+			work()
 		}()
 	}
-	finish()
+	work()
 	<-done
 	return l.err()
 }

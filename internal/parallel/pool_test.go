@@ -61,3 +61,26 @@ func TestAPoolReturnsTheLowestFailure(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// The early jobs wait for each other, so they end only if the late loop gives its thread up.
+func TestALoopGivesWayToALowerRank(t *testing.T) {
+	pool := NewPool(2)
+	pool.Leave()
+	early, late := pool.Enter(0), pool.Enter(1)
+	var all, both sync.WaitGroup
+	var met atomic.Int64
+	begun := make(chan struct{}, 2)
+	both.Add(2)
+	all.Go(func() {
+		defer early.Leave()
+		early.Each(2, func(int) { begun <- struct{}{}; met.Add(1); both.Done(); both.Wait() })
+	})
+	<-begun
+	late.Each(1, func(int) {
+		if met.Load() != 2 {
+			t.Error("a late job began before an early one")
+		}
+	})
+	late.Leave()
+	all.Wait()
+}
