@@ -15,7 +15,8 @@ import (
 	"slices"
 	"sort"
 	"strconv"
-	"strings"
+
+	"github.com/assay/assay/internal/phrase"
 )
 
 // Options settle what a file leaves open. The zero value decides all from the file.
@@ -151,13 +152,7 @@ func Excerpt(text string) string {
 }
 
 // Listed joins the first few of some names for a message.
-func Listed(names []string) string {
-	const most = 12
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func Listed(names []string) string { return phrase.First(names, 12) }
 
 // Ambiguity is the error for a file that can be read in several ways.
 type Ambiguity struct {

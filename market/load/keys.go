@@ -22,6 +22,14 @@ func isTimeName(name string) bool {
 	return rank(RoleTime, name) > 0 || strings.Contains(lower, "time") || strings.Contains(lower, "date")
 }
 
+// UndatedError is the error for a table that has no usable column of times.
+type UndatedError struct {
+	Cause  error
+	advice string // for a file of prices
+}
+
+func (e *UndatedError) Error() string { return e.Cause.Error() + "; " + e.advice }
+
 // findKeys finds the time and symbol columns, and where the footers start.
 func (sh *sheet) findKeys() (keys, error) {
 	var k keys
@@ -52,8 +60,8 @@ func (sh *sheet) findKeys() (keys, error) {
 		}
 	}
 	if timeless.count > 3 && timeless.count*2 > sh.Rows {
-		return k, sh.fault("most rows have no time in column %s, the first on %s; fill them in, or name another column with data.columns.time",
-			sh.label(k.column), timeless.first)
+		return k, &UndatedError{sh.fault("most rows have no time in column %s, the first on %s", sh.label(k.column), timeless.first),
+			"fill them in, or name another column with data.columns.time"}
 	}
 	timeless.report(&sh.warnings, "rows without a time were skipped")
 	k.symbols, err = sh.findSymbols(k.times)
@@ -149,8 +157,8 @@ func (sh *sheet) notTimes(column int) error {
 	case table.Empty:
 		holds = "nothing"
 	}
-	return sh.fault("column %s holds %s, which are not all dates; write dates like 2024-01-31, or name another column with data.columns.time",
-		sh.label(column), holds)
+	return &UndatedError{sh.fault("column %s holds %s, which are not all dates", sh.label(column), holds),
+		"write dates like 2024-01-31, or name another column with data.columns.time"}
 }
 
 // addClock adds the time of day to dates, if it has a column of its own.

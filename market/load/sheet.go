@@ -84,7 +84,11 @@ func (sh *sheet) missing(role Role) error {
 	if strings.ContainsRune(columns, '\uFFFD') {
 		return sh.fault("the column names are not in UTF-8 (%s); save the file as UTF-8, or give the columns' numbers in data.columns", columns)
 	}
-	return sh.fault("there is no %s column among %s; name it with data.columns.%s", role, columns, role)
+	cause, advice := sh.fault("there is no %s column among %s", role, columns), "name it with data.columns."+string(role)
+	if role == RoleTime {
+		return &UndatedError{cause, advice}
+	}
+	return fmt.Errorf("%w; %s", cause, advice)
 }
 
 // fileWarnings returns the warnings, each headed by the file's name.

@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -75,8 +76,8 @@ func openText(ctx context.Context, path, column string, s Settings) (*sheet, key
 	}
 	k, err := sh.findKeys()
 	if err != nil {
-		if cause, _, advises := strings.Cut(err.Error(), "data.columns.time"); advises {
-			err = fmt.Errorf("%s; give it a column named date that says when each item was published", cause[:strings.LastIndex(cause, "; ")])
+		if undated, ok := errors.AsType[*UndatedError](err); ok {
+			err = fmt.Errorf("%w; give it a column named date that says when each item was published", undated.Cause)
 		}
 		return nil, k, err
 	}

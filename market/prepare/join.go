@@ -56,10 +56,9 @@ func readJoined(ctx context.Context, path string, s load.Settings) (*load.Table,
 	if _, open := errors.AsType[*table.Ambiguity](err); open {
 		t, err = load.Timed(ctx, path, load.Settings{DateOrder: s.DateOrder, Decimal: s.Decimal})
 	}
-	if err != nil && strings.Contains(err.Error(), "data.columns.time") {
-		cause := err.Error()[:strings.LastIndex(err.Error(), "; ")]
-		return nil, fmt.Errorf("%s; give it a column named date that says when each row became known. "+
-			"An undated snapshot cannot be joined, since it would show today's figures to earlier bars", cause)
+	if undated, ok := errors.AsType[*load.UndatedError](err); ok {
+		return nil, fmt.Errorf("%w; give it a column named date that says when each row became known. "+
+			"An undated snapshot cannot be joined, since it would show today's figures to earlier bars", undated.Cause)
 	}
 	return t, err
 }
