@@ -25,7 +25,7 @@ const (
 
 const heading = `Seed %d. A cell is seconds, CPU seconds and peak MiB, on two threads. Growth is in CPU seconds,
 from the usual input to ten times that. Gain is of two threads over one, on the usual input.
-No peak shows as less than that of this program, which is what the row version gives.
+No peak shows as less than that of this program, about what the row version gives.
 
 | Row | Sizes | Small | Usual | Ten times | Growth | Gain |
 |---|---|--:|--:|--:|--:|--:|
