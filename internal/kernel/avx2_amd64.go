@@ -22,6 +22,7 @@ var avx2 = kernels{
 	},
 	wovenDots:     []dotsTile{wovenDots1AVX2, wovenDots2AVX2, wovenDots3AVX2, wovenDots4AVX2, wovenDots5AVX2, wovenDots6AVX2},
 	gather:        gatherAVX2,
+	fetch:         fetchAVX2,
 	each:          eachAVX2,
 	mulAdd:        mulAddAVX2,
 	add:           addAVX2,
@@ -74,6 +75,7 @@ func wovenDots4AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth i
 func wovenDots5AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func wovenDots6AVX2(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func gatherAVX2(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
+func fetchAVX2(table *float32, index *int32, tableStep, count int)
 func eachAVX2(c, a, b *float32, cStep, cColStep, aStep, aColStep, bStep, bColStep, rows, cols, depth int, scale float32)
 func mulAddAVX2(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
 func addAVX2(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)

@@ -3083,6 +3083,24 @@ at9:
 	VZEROUPPER
 	RET
 
+// func fetchAVX2(table *float32, index *int32, tableStep int, count int)
+// Requires: AVX, MMX+
+TEXT ·fetchAVX2(SB), NOSPLIT, $0-32
+	MOVQ table+0(FP), AX
+	MOVQ index+8(FP), BX
+	MOVQ tableStep+16(FP), CX
+	MOVQ count+24(FP), DX
+
+at4:
+	MOVLQSX    (BX), SI
+	IMULQ      CX, SI
+	PREFETCHT1 (AX)(SI*1)
+	ADDQ       $+4, BX
+	DECQ       DX
+	JNZ        at4
+	VZEROUPPER
+	RET
+
 // func eachAVX2(c *float32, a *float32, b *float32, cStep int, cColStep int, aStep int, aColStep int, bStep int, bColStep int, rows int, cols int, depth int, scale float32)
 // Requires: AVX, FMA3
 TEXT ·eachAVX2(SB), NOSPLIT, $0-100

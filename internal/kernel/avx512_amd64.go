@@ -25,6 +25,7 @@ var avx512 = kernels{
 	},
 	wovenDots:     []dotsTile{wovenDots1AVX512, wovenDots2AVX512, wovenDots3AVX512, wovenDots4AVX512, wovenDots5AVX512, wovenDots6AVX512, wovenDots7AVX512, wovenDots8AVX512, wovenDots9AVX512, wovenDots10AVX512, wovenDots11AVX512, wovenDots12AVX512},
 	gather:        gatherAVX512,
+	fetch:         fetchAVX512,
 	each:          eachAVX512,
 	mulAdd:        mulAddAVX512,
 	add:           addAVX512,
@@ -100,6 +101,7 @@ func wovenDots10AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, dept
 func wovenDots11AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func wovenDots12AVX512(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func gatherAVX512(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
+func fetchAVX512(table *float32, index *int32, tableStep, count int)
 func eachAVX512(c, a, b *float32, cStep, cColStep, aStep, aColStep, bStep, bColStep, rows, cols, depth int, scale float32)
 func mulAddAVX512(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
 func addAVX512(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)

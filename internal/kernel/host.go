@@ -59,6 +59,7 @@ func (host) Arrange(index *Index, order []int32) {
 func (host) Shuffle(index *Index, keys []uint64) {
 	require(len(keys) == 1)
 	shuffle(index.own, keys[0])
+	index.shuffled = true
 }
 
 func (host) Embed(dst, vectors, ids *Matrix) {

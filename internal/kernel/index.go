@@ -15,6 +15,7 @@ type Index struct {
 	need   int     // the fewest rows of a table that has them all
 
 	rows, arranged []int32 // on a CPU: the list as Gather meets it, and room for it in another order
+	shuffled       bool
 
 	buffer  gpu.Buffer // on a card: the lists, and then an order
 	orderAt int        // where that starts, if it applies

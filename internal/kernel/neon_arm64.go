@@ -22,6 +22,7 @@ var neon = kernels{
 		{dots4x1NEON, dots4x2NEON, dots4x3NEON, dots4x4NEON},
 	},
 	gather:        gatherNEON,
+	fetch:         fetchNEON,
 	each:          eachNEON,
 	mulAdd:        mulAddNEON,
 	add:           addNEON,
@@ -71,6 +72,7 @@ func dots4x2NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots4x3NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func dots4x4NEON(c, a, b *float32, cStep, aStep, bStep, down, across, depth int)
 func gatherNEON(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
+func fetchNEON(table *float32, index *int32, tableStep, count int)
 func eachNEON(c, a, b *float32, cStep, cColStep, aStep, aColStep, bStep, bColStep, rows, cols, depth int, scale float32)
 func mulAddNEON(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)
 func addNEON(dst, a, b, c *float32, dstStep, aStep, bStep, cStep, rows, blocks int, scale float32)

@@ -3874,6 +3874,23 @@ at9:
 	BNE at5
 	RET
 
+// func fetchNEON(table *float32, index *int32, tableStep, count int)
+TEXT ·fetchNEON(SB), NOSPLIT, $0-32
+	MOVD table+0(FP), R0
+	MOVD index+8(FP), R1
+	MOVD tableStep+16(FP), R2
+	MOVD count+24(FP), R3
+
+at4:
+	MOVW 0(R1), R4
+	MUL R2, R4
+	ADD R4<<0, R0, R19
+	PRFM 0(R19), PLDL2KEEP
+	ADD $4, R1
+	SUBS $1, R3
+	BNE at4
+	RET
+
 // func eachNEON(c, a, b *float32, cStep, cColStep, aStep, aColStep, bStep, bColStep, rows, cols, depth int, scale float32)
 TEXT ·eachNEON(SB), NOSPLIT, $0-100
 	MOVWU scale+96(FP), R19

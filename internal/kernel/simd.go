@@ -15,6 +15,7 @@ type kernels struct {
 	weave     func(dst, a *float32, aStep, depth int)
 
 	gather func(dst, table *float32, index *int32, dstStep, tableStep, down, across int)
+	fetch  func(table *float32, index *int32, tableStep, count int)
 
 	each func(c, a, b *float32, cStep, cColStep, aStep, aColStep, bStep, bColStep, rows, cols, depth int, scale float32)
 
@@ -78,6 +79,21 @@ func (d *simd) Gather(dst, table *Matrix, index *Index, from, count int) {
 	}
 	if Pad(count) < dst.shape.Cols {
 		clearPadding(dst, Pad(count))
+	}
+	if index.shuffled {
+		d.fetchAhead(table, index.rows[from+count:], count)
+	}
+}
+
+// fetchAhead has the next batch's rows brought from memory while this one is worked on.
+// It pays where they are in no order, the table outgrows the cache, and its rows are too short to be streamed.
+func (d *simd) fetchAhead(table *Matrix, next []int32, count int) {
+	const cached, widest = 1 << 18, 4 * Lanes // cells
+	if count = min(count, len(next)); count == 0 || len(table.cells) <= cached || table.shape.Cols > widest {
+		return
+	}
+	for col := 0; col < table.shape.Cols; col += Lanes {
+		d.fetch(&table.cells[col], &next[0], table.step(), count)
 	}
 }
 

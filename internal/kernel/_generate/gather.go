@@ -38,3 +38,15 @@ func (p *program) unzip(vectors []*value, evens, odds op) []*value {
 	}
 	return append(front, back...)
 }
+
+// fetch asks the cache for one line of each indexed row of a table, and does not wait.
+func fetch(t target) *program {
+	p := newProgram(t, "fetch", "table *float32, index *int32, tableStep, count int")
+	table, index, tableStep := p.arg("table"), p.arg("index"), p.arg("tableStep")
+	p.repeat("count", func() {
+		offset := p.define(instruction{op: opRowOffset, mem: at(index), src: []*value{tableStep}})
+		p.emit(instruction{op: opPrefetch, mem: address{base: table, index: offset, scale: 1}})
+		p.advance(index, 4)
+	})
+	return p
+}

@@ -83,7 +83,7 @@ func describe(t target, fields io.Writer) (programs []*program) {
 	fmt.Fprintln(fields, "},")
 
 	singles := []*program{
-		gather(t), each(t),
+		gather(t), fetch(t), each(t),
 		mulAdd(t, "mulAdd", "b", "c"), mulAdd(t, "add", "c"), mulAdd(t, "mul", "b"), mulAdd(t, "scale"),
 		activation(t, "inverseRoot", (*program).inverseRoot),
 		activation(t, "sigmoid", (*program).sigmoid),
