@@ -96,14 +96,19 @@ func (p *Pool) For(ctx context.Context, most, n int, job func(i int) error) erro
 		}
 		p.Leave()
 	}
-	for range min(most, p.all, n) - 1 {
+	helpers := min(most, p.all, n) - 1
+	for range helpers {
 		granted := p.ask()
 		go func() {
 			<-granted
 			work()
 		}()
 	}
-	work()
+	if helpers > 0 {
+		go work() // were the caller itself giving way when the last job ended, that job's thread would lie idle
+	} else {
+		work()
+	}
 	<-done
 	return l.err()
 }
