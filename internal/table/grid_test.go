@@ -37,7 +37,7 @@ func readBothWays(text string, separator byte) (got, want string, isGrid bool) {
 }
 
 func TestGridsAgreeWithEncodingCSV(t *testing.T) {
-	grids := 0
+	grids, texts := 0, 0
 	property.Check(t, func(t *rapid.T) {
 		separator := rapid.SampledFrom([]string{",", ";", "\t"}).Draw(t, "separator")
 		number := rapid.StringMatching(rapid.SampledFrom([]string{`[0-9]{1,5}(\.[0-9]{1,4})?`, `-?[0-9]{0,4}(,[0-9]{0,4})?`, `[0-9.e/:é ]{0,9}`}).Draw(t, "numbers"))
@@ -60,12 +60,12 @@ func TestGridsAgreeWithEncodingCSV(t *testing.T) {
 		if got != want {
 			t.Fatalf("%q gives\n%s\nand should give\n%s", text.String(), got, want)
 		}
-		if isGrid {
+		if texts++; isGrid {
 			grids++
 		}
 	})
-	if grids < 30 {
-		t.Errorf("only %d of the texts were grids", grids)
+	if 3*grids < texts {
+		t.Errorf("only %d of the %d texts were grids", grids, texts)
 	}
 }
 
