@@ -197,12 +197,10 @@ func (a *accelerator) together(group []*request) error {
 			}
 		})()
 	}
-	card, err := a.card()
-	if err != nil || len(courses) == 0 {
-		return err
+	if len(courses) == 0 {
+		return nil
 	}
-	a.used.Store(true)
-	g, err := load(card, group[0].network, courses)
+	g, err := a.load(group[0].network, courses)
 	if err != nil {
 		return err
 	}

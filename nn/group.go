@@ -36,12 +36,7 @@ func (n *Network) Load(ctx context.Context, fits []Fit) (*Group, error) {
 			return nil, fmt.Errorf("fit %d differs from the first in its options or in the length of its tables", i+1)
 		}
 	}
-	card, err := a.card()
-	if err != nil {
-		return nil, err
-	}
-	a.used.Store(true)
-	return load(card, n, courses)
+	return a.load(n, courses)
 }
 
 // A shape is what fits of one network must share to advance together.
@@ -64,7 +59,12 @@ func shapeOf(f Fit) shape {
 }
 
 // load gives a batch one shard, since the card shares out its columns itself.
-func load(card gpu.Card, like *Network, courses []*course) (*Group, error) {
+func (a *accelerator) load(like *Network, courses []*course) (*Group, error) {
+	card, err := a.card()
+	if err != nil {
+		return nil, err
+	}
+	a.used.Store(true)
 	d, err := kernel.OnCard(card, len(courses))
 	if err != nil {
 		return nil, err
